@@ -87,9 +87,9 @@ class Kill(Case):
 
                 def attempt(call, nth):
                     self.assertTrue(load.run_with_fault("fdatasync", KILL, first_kill))
-                    return load.run_with_fault(call, KILL, nth) and nth < 25
+                    return load.run_with_fault(call, KILL, nth, recovers=True)
 
-                self.sweep(load, attempt, ["fdatasync", "renameat2", "unlink", "sendto"], 20)
+                self.sweep(load, attempt, CALLS, 10)
 
         self.each(["postgres+sqlite", "mariadb+sqlite"], test)
 

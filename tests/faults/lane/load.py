@@ -100,16 +100,17 @@ class Load:
             self.expected += ids
         self.options = ["--run-key", self.files[0]] if self.resumes else []
 
-    def start(self, *before: str, **keys: Any) -> "subprocess.Popen[bytes]":
-        command = [*before, WEIR, "run", "load.yaml", "--quiet", "--threads", "1", *self.options]
+    def start(self, *before: str, recovers: bool = False, **keys: Any) -> "subprocess.Popen[bytes]":
+        run = ["run", "load.yaml", "--quiet", "--threads", "1", *self.options]
+        command = [*before, WEIR, *(["recover", "load.yaml"] if recovers else run)]
         keys.setdefault("env", self.environment)
         return subprocess.Popen(command, cwd=self.work, stderr=subprocess.DEVNULL, **keys)
 
-    def run_with_fault(self, call: str, fault: str, nth: int) -> bool:
+    def run_with_fault(self, call: str, fault: str, nth: int, recovers: bool = False) -> bool:
         """Return whether the run came as far as that system call."""
         trace = self.folder / "trace"
         injection = ["-e", f"trace={call}", "-e", f"inject={call}:{fault}:when={nth}"]
-        code = self.start("strace", "-o", str(trace), *injection).wait()
+        code = self.start("strace", "-o", str(trace), *injection, recovers=recovers).wait()
         return code == -9 or "INJECTED" in trace.read_text()
 
     def run_to_power_cut(self, nth: int, keeps_names: bool, skips: Callable[[str], bool]) -> bool:
