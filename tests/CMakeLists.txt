@@ -18,15 +18,13 @@ add_library(no_plugin MODULE fixtures/no_plugin.c)
 set_target_properties(no_plugin PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${fixtures}/no_plugin)
 
 add_executable(weir_tests
-  faults/crash_test.cpp
-  integration/boundary_test.cpp integration/cases_test.cpp integration/csv_test.cpp
-  integration/expressions_test.cpp integration/process_test.cpp
-  integration/output_test.cpp integration/scheduler_test.cpp
-  integration/batches_test.cpp integration/collation_test.cpp
+  faults/crash_test.cpp faults/folders_test.cpp faults/resume_test.cpp
+  integration/batches_test.cpp integration/boundary_test.cpp integration/cases_test.cpp integration/collation_test.cpp
+  integration/csv_test.cpp integration/expressions_test.cpp integration/files_test.cpp integration/output_test.cpp
+  integration/process_test.cpp integration/programs_test.cpp integration/scheduler_test.cpp
   support/sandbox.cpp
   unit/plan_test.cpp unit/sql_text_test.cpp unit/values_test.cpp
   ../plugins/flat_file/tests/tokenizer_test.cpp ../plugins/flat_file/tokenizer.cpp)
-target_sources(weir_tests PRIVATE faults/folders_test.cpp integration/files_test.cpp integration/programs_test.cpp)
 target_include_directories(weir_tests PRIVATE . ../plugins/flat_file)
 target_compile_options(weir_tests PRIVATE $<$<CONFIG:Release>:-O0>)
 target_compile_definitions(weir_tests PRIVATE

@@ -14,7 +14,7 @@ constexpr std::string_view format_name = "weir-checkpoint";
 constexpr std::string_view version = "1";
 constexpr std::string_view by_parameters = "run-";
 
-std::string text_of(const Package& package) {
+std::string source_of(const Package& package) {
   std::string text = join(package.file->document.lines, "\n");
   for (const auto& file : package.included) text += join(file->document.lines, "\n");
   return text;
@@ -82,7 +82,7 @@ void Checkpoint::require_same(const Package& package) {
     const std::lock_guard lock(mutex_);
     if (!file_ || fingerprints_.contains(package.path)) return;
   }
-  require_same(package.path, text_of(package), format("'{}' has", package.file->document.name));
+  require_same(package.path, source_of(package), format("'{}' has", package.file->document.name));
 }
 
 void Checkpoint::require_same(const std::string& name, const std::string& now, const std::string& what) {
@@ -98,23 +98,32 @@ void Checkpoint::require_same(const std::string& name, const std::string& now, c
   unwritten_ += kit::encode({"file", name, print});
 }
 
-bool Checkpoint::begin(TaskContext& root) {
-  if (!file_) return false;
+void Checkpoint::settle_open_commits(TaskContext& root) {
+  std::set<std::string> in_doubt;
   while (!history_.open_commits.empty()) {
     const auto [id, commit] = *history_.open_commits.begin();
     const uint32_t outcome = commit.decider.empty()
                                  ? uint32_t{WEIR_OUTCOME_UNKNOWN}
                                  : root.execution.sessions.outcome(root, commit.decider, id);
-    if (outcome == WEIR_OUTCOME_UNKNOWN && request_.in_doubt.empty()) {
-      throw Error("that run ended during the commit of '{}', and no database can say whether it took effect",
-                  commit.task)
-          .hint("see whether its work is there, and add --in-doubt committed or --in-doubt rolled_back");
-    }
+    if (outcome == WEIR_OUTCOME_UNKNOWN) in_doubt.insert(format("'{}'", commit.task));
     const bool has_committed = outcome == WEIR_OUTCOME_UNKNOWN ? request_.in_doubt == "committed"
                                                                : outcome == WEIR_OUTCOME_COMMITTED;
     unwritten_ += kit::encode({has_committed ? "committed" : "rolled_back", id});
     history_.settle(id, has_committed);
+    if (has_committed) std::erase(history_.repeated, commit.task);
   }
+  if (in_doubt.empty() || !request_.in_doubt.empty()) return;
+  throw Error("{} may have taken effect in that run, in whole or in part, and would run again",
+              join({in_doubt.begin(), in_doubt.end()}))
+      .hint(
+          "see whether the work is there; then add --in-doubt committed to skip it, or --in-doubt "
+          "rolled_back "
+          "to run it again");
+}
+
+bool Checkpoint::begin(TaskContext& root) {
+  if (!file_) return false;
+  settle_open_commits(root);
   if (const std::set<std::string> tasks(history_.repeated.begin(), history_.repeated.end()); !tasks.empty()) {
     root.log(WEIR_LOG_WARNING, format("these ran while a retained connection had a transaction or temporary "
                                       "tables, and so run again: {}",
@@ -171,6 +180,26 @@ bool Checkpoint::keep_if_committed(const std::string& facts, const Task& task, c
   }
   ++open_commits_;
   return true;
+}
+
+void Checkpoint::note_doubt(const std::string& id, const Task& task, StepKey step, const std::string& facts) {
+  const std::lock_guard lock(mutex_);
+  // The rest of a span runs again whatever the answer is, so its loops must not seem to have moved on.
+  if (!is_span_lost_ && held_.empty()) unwritten_ += facts;
+  unwritten_ += kit::encode({"done", std::to_string(step), "succeeded"}) +
+                kit::encode({"commit", id, task.label(), ""});
+  try {
+    write();
+  } catch (const Error&) {
+    unwritten_ += kit::encode({"rolled_back", id});
+    throw;
+  }
+}
+
+void Checkpoint::withdraw_doubt(const std::string& id) {
+  const std::lock_guard lock(mutex_);
+  unwritten_ += kit::encode({"rolled_back", id});
+  write();
 }
 
 void Checkpoint::note_outcome(const std::string& transaction, bool has_committed) {

@@ -40,11 +40,16 @@ class Checkpoint {
   bool keep_if_committed(const std::string& facts, const Task& task, const std::string& transaction,
                          const std::string& decider);
   void note_outcome(const std::string& transaction, bool has_committed);
+  // The step is about to do what no database can be asked about later. Until a `settled` record is kept, only
+  // the user can say whether it is done, and `facts` hold.
+  void note_doubt(const std::string& id, const Task& task, StepKey step, const std::string& facts);
+  void withdraw_doubt(const std::string& id);
   // What is held back may be undone now, so the span can only start again.
   void note_failure();
 
  private:
   void require_same(const std::string& name, const std::string& now, const std::string& what);
+  void settle_open_commits(TaskContext& root);
   void write();
 
   ResumeRequest request_;

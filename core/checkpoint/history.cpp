@@ -79,6 +79,10 @@ void History::settle(const std::string& transaction, bool has_committed) {
 
 void History::apply(const std::vector<kit::Record>& facts) {
   for (const kit::Record& fact : facts) {
+    if (fact[0] == "settled") {
+      open_commits.erase(fact.at(1));
+      continue;
+    }
     const StepKey key = key_at(fact, 1);
     if (fact[0] == "done") results[key] = fact;
     if (fact[0] == "position") positions[key] = key_at(fact, 2);

@@ -20,13 +20,25 @@ void record_or_stop(Execution& execution, Write write) {
   }
 }
 
+RunStep* nearest_step(const TaskContext& context) {
+  const TaskContext* around = &context;
+  while (around != nullptr && around->step == nullptr) around = around->outer;
+  return around == nullptr ? nullptr : around->step;
+}
+
 }  // namespace
 
 RunStep::RunStep(TaskContext& context, StepKey key) : context_(context), key_(key) {
   if (key_ != 0) context_.step = this;
 }
 
-RunStep::~RunStep() { context_.step = nullptr; }
+RunStep::~RunStep() {
+  context_.step = nullptr;
+  if (settles_.empty()) return;
+  // It has failed. Once a step around it has finished, nothing would run it again.
+  const std::lock_guard lock(context_.execution.mutex);
+  if (RunStep* around = nearest_step(context_)) around->settles_ += settles_;
+}
 
 const kit::Record* RunStep::earlier() const {
   const auto& results = context_.execution.checkpoint.history().results;
@@ -79,10 +91,38 @@ void RunStep::adopt(const Frame::Pointer& frame, std::string_view name) const {
 }
 
 void RunStep::note_change(const TaskContext& context, const Frame::Pointer& owner, std::string_view name) {
-  if (owner->key == 0) return;
-  const TaskContext* around = &context;
-  while (around != nullptr && around->step == nullptr) around = around->outer;
-  if (around != nullptr) around->step->changes_.emplace(owner, name);
+  if (RunStep* step = owner->key == 0 ? nullptr : nearest_step(context)) step->changes_.emplace(owner, name);
+}
+
+void RunStep::note_lasting_change(TaskContext& context, bool commits_itself) {
+  if (commits_itself) context.may_have_committed = true;
+  RunStep* step = nearest_step(context);
+  // What stays out of a transaction runs again with it, and so does what is not recorded at all.
+  if (step == nullptr || step->context_.transaction != context.transaction ||
+      (context.transaction == nullptr && step != context.step))
+    return;
+  step->changes_last_ = true;
+  if (commits_itself) step->raise_doubt();
+}
+
+void RunStep::note_no_effect(TaskContext& context) {
+  context.may_have_committed = false;
+  if (context.step != nullptr) context.step->withdraw_doubt();
+}
+
+void RunStep::raise_doubt() {
+  if (!doubt_.empty()) return;
+  const std::string id = context_.execution.next_transaction_id();
+  context_.execution.checkpoint.note_doubt(id, context_.task, key_, facts(0, {}, true, false));
+  doubt_ = id;
+  const std::lock_guard lock(context_.execution.mutex);
+  settles_ += kit::encode({"settled", id});
+}
+
+void RunStep::withdraw_doubt() {
+  if (doubt_.empty()) return;
+  record_or_stop(context_.execution,
+                 [&] { context_.execution.checkpoint.withdraw_doubt(std::exchange(doubt_, {})); });
 }
 
 void RunStep::take_changes_of(RunStep& inner) {
@@ -165,10 +205,12 @@ void RunStep::finish(const kit::Record& result, bool has_effects) {
       runs_again_ || (context_.task.is_pure && std::any_of(changes_.begin(), changes_.end(), is_secret));
   lock.unlock();
   record_or_stop(execution, [&] {
-    execution.checkpoint.keep(facts(runs_again ? 0 : key_, result, has_effects, true),
-                              has_effects ? &context_.task : nullptr,
-                              has_effects && execution.sessions.have_retained_state(),
-                              uses_retained_ || !context_.task.called.empty());
+    // If a span holds this back, a resume would repeat what has committed.
+    if (changes_last_ && uses_retained_) raise_doubt();
+    execution.checkpoint.keep(
+        std::exchange(settles_, {}) + facts(runs_again ? 0 : key_, result, has_effects, true),
+        has_effects ? &context_.task : nullptr, has_effects && execution.sessions.have_retained_state(),
+        uses_retained_ || !context_.task.called.empty());
   });
 }
 
@@ -182,6 +224,7 @@ void RunStep::before_commit(const std::string& transaction, const std::string& d
   is_committing_ =
       key_ != 0 && context_.execution.checkpoint.keep_if_committed(facts(key_, {"succeeded"}, true, false),
                                                                    context_.task, transaction, decider);
+  if (!is_committing_ && changes_last_) raise_doubt();
 }
 
 void RunStep::finish_transaction(const std::string& transaction, std::optional<bool> has_committed) {
@@ -189,9 +232,11 @@ void RunStep::finish_transaction(const std::string& transaction, std::optional<b
   // One that has made a temporary table begins a span, and counts only with that.
   const bool stands = is_committing_ && *has_committed &&
                       !(uses_retained_ && context_.execution.sessions.have_retained_state());
-  if (is_committing_)
-    record_or_stop(context_.execution,
-                   [&] { context_.execution.checkpoint.note_outcome(transaction, stands); });
+  if (!*has_committed) withdraw_doubt();
+  record_or_stop(context_.execution, [&] {
+    if (*has_committed && !stands && changes_last_) raise_doubt();
+    if (is_committing_) context_.execution.checkpoint.note_outcome(transaction, stands);
+  });
   if (stands) {
     facts(0, {}, true, true);
   } else if (*has_committed) {

@@ -32,6 +32,9 @@ class RunStep : public Object {
   // Tells the steps around the context that it uses a retained connection.
   static void note_retained(TaskContext& context);
   static void note_setting(const TaskContext& context, bool nothing_else);
+  // Before a change that outlasts the run. One that `commits_itself` is in doubt until its task has finished.
+  static void note_lasting_change(TaskContext& context, bool commits_itself);
+  static void note_no_effect(TaskContext& context);
   void take_changes_of(RunStep& inner);
   // These are recorded along with the first thing within it that is.
   void set_position(uint64_t position);
@@ -54,6 +57,8 @@ class RunStep : public Object {
  private:
   using Change = std::pair<Frame::Pointer, std::string>;
 
+  void raise_doubt();
+  void withdraw_doubt();
   std::string facts(StepKey done, const kit::Record& result, bool has_effects, bool is_certain);
   void add_own_facts(std::string& all, bool has_effects, bool is_certain);
 
@@ -62,7 +67,10 @@ class RunStep : public Object {
   bool is_committing_ = false;
   std::atomic<bool> uses_retained_ = false;
   std::atomic<bool> runs_again_ = false;
+  std::atomic<bool> changes_last_ = false;
+  std::string doubt_;         // the id under which the checkpoint asks about this step
   std::set<Change> changes_;  // guarded by the execution's mutex, as are the rest
+  std::string settles_;       // records that end the doubts of this step, and of failed ones within it
   std::string position_;
   std::string pass_;
   uint64_t passes_ = 0;

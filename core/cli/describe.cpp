@@ -9,10 +9,10 @@ namespace weir::core {
 namespace {
 
 std::string describe_value(const weir_property& property) {
-  constexpr std::array<std::string_view, 17> names{
-      "text",       "true or false",  "integer",  "path",       "type",    "value",
-      "expression", "row expression", "SQL",      "connection", "tasks",   "list",
-      "one of",     "duration",       "variable", "settings",   "variable"};
+  constexpr std::array<std::string_view, 18> names{
+      "text",       "true or false",  "integer",  "path",       "type",     "value",
+      "expression", "row expression", "SQL",      "connection", "tasks",    "list",
+      "one of",     "duration",       "variable", "settings",   "variable", "SQL for each row"};
   std::string one(property.holds < names.size() ? names[property.holds] : "value");
   if (property.choices.size > 0) one = join(split(from_abi(property.choices), ' '), " | ");
   if (property.extension_kind.size > 0)

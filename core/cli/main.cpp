@@ -116,7 +116,7 @@ uint32_t dispatch(Arguments arguments) {
       ->check(not_empty)
       ->excludes(only, from);
   run.add_option("--in-doubt", options.resume.in_doubt,
-                 "How a commit ended about which no database can be asked")
+                 "Whether work took effect about which no database can be asked")
       ->check(CLI::IsMember({"committed", "rolled_back"}));
   run.add_option("--log", options.log, "By default, tree on a terminal and plain elsewhere")
       ->check(CLI::IsMember({"tree", "plain", "json"}));

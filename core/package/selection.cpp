@@ -117,7 +117,8 @@ struct Uses {
 
   void add(const Ast& ast, const YamlNode& node) {
     if (ast.kind == Ast::Kind::variable ||
-        (ast.kind == Ast::Kind::name && node.property->holds != WEIR_HOLDS_ROW_EXPRESSION))
+        (ast.kind == Ast::Kind::name && node.property->holds != WEIR_HOLDS_ROW_EXPRESSION &&
+         node.property->holds != WEIR_HOLDS_ROW_SQL))
       read_at.emplace(ast.text, &node);
     for (const Ast& operand : ast.operands) add(operand, node);
   }

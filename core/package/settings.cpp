@@ -379,7 +379,8 @@ void SettingsLoader::load_scalar(YamlNode& node, const weir_property& property) 
       throw Error("'{}' is needed before anything runs, so it cannot hold ${{ }}", name_of(property))
           .hint("write the value itself");
     }
-    node.parts = std::make_shared<Template>(parse_template(node.text, property.holds == WEIR_HOLDS_SQL));
+    node.parts = std::make_shared<Template>(
+        parse_template(node.text, property.holds == WEIR_HOLDS_SQL || property.holds == WEIR_HOLDS_ROW_SQL));
     node.is_constant = false;
   } else if (property.holds == WEIR_HOLDS_CONNECTION && package_.find_connection(node.text) == nullptr) {
     std::vector<std::string> names;

@@ -87,6 +87,12 @@ const weir_engine_table engine_table{
     .declarations =
         [](const weir_extension_sink* sink, const weir_report* report) {
           return guard(report, [&] { give_declarations(*sink); });
+        },
+    .context = [](weir_execution* execution) { return &execution->own_context(); },
+    .rehearse =
+        [](weir_execution* execution, weir_str path, const weir_binding* variables, uint64_t count,
+           uint32_t* result, const weir_report* report) {
+          return guard(report, [&] { *result = execution->rehearse(from_abi(path), {variables, count}); });
         }};
 
 }  // namespace weir::core

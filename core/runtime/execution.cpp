@@ -223,6 +223,17 @@ void weir_execution::close(bool has_succeeded) {
   }
 }
 
+uint32_t weir_execution::rehearse(std::string_view path, std::span<const weir_binding> variables) {
+  if (!is_sound()) return WEIR_REFUSED;
+  const core::Task& task = core::task_at(package, path);
+  weir_context context(own_context(), task, scope_of(task));
+  for (const weir_binding& variable : variables)
+    core::set_variable(context, weir::from_abi(variable.name), weir::Value(variable.value));
+  core::rehearse_task(context);
+  close(false);
+  return !context.failed ? WEIR_SUCCEEDED : is_cancelled() ? WEIR_CANCELLED : WEIR_RUN_FAILED;
+}
+
 uint32_t weir_execution::run(std::string_view path, std::span<const weir_binding> variables,
                              const core::ResumeRequest& resume) {
   if (std::exchange(has_run_, true))

@@ -39,6 +39,8 @@ struct weir_execution {
   // Recovers, validates and runs the task at `path`, or all if that is empty. Returns an exit code.
   uint32_t run(std::string_view path = {}, std::span<const weir_binding> variables = {},
                const weir::core::ResumeRequest& resume = {});
+  // Tries that task alone, and keeps nothing of it.
+  uint32_t rehearse(std::string_view path, std::span<const weir_binding> variables);
 
   // Any thread may call the rest.
   void cancel() { cancelled_ = true; }

@@ -23,7 +23,7 @@ const weir_node* find_setting(const weir_node* settings, weir_str name) {
   return nullptr;
 }
 
-void give_pieces(const TaskContext& context, const Template& parts, bool are_kept,
+void give_pieces(const TaskContext& context, const Template& parts, bool are_kept, bool is_for_rows,
                  const weir_piece_sink& sink) {
   const auto put = [&sink](uint64_t kind, const Value& value) {
     const weir_piece piece{kind, value.abi()};
@@ -32,7 +32,9 @@ void give_pieces(const TaskContext& context, const Template& parts, bool are_kep
   for (const TemplatePart& part : parts) {
     put(WEIR_PIECE_TEXT, Value::of_text(part.text));
     if (!part.expression) continue;
-    const Value value = evaluate_for_database(context, *part.expression, are_kept);
+    const Value value = is_for_rows && !part.is_identifier
+                            ? Value()
+                            : evaluate_for_database(context, *part.expression, are_kept);
     if (!part.is_identifier) {
       put(WEIR_PIECE_PARAMETER, value);
     } else if (value.is_null()) {
@@ -67,9 +69,12 @@ constexpr weir_settings_table settings_table{
            const weir_report* report) {
           return guard(report, [&] {
             try {
-              if (text == nullptr && node->parts) return give_pieces(*context, *node->parts, true, *sink);
+              const bool is_for_rows =
+                  node->property != nullptr && node->property->holds == WEIR_HOLDS_ROW_SQL;
+              if (text == nullptr && node->parts)
+                return give_pieces(*context, *node->parts, true, is_for_rows, *sink);
               give_pieces(*context, parse_template(text == nullptr ? node->text : from_abi(*text), true),
-                          false, *sink);
+                          false, is_for_rows, *sink);
             } catch (Error& error) {
               throw error.at(node);
             }
@@ -181,6 +186,14 @@ constexpr weir_context_table context_table{
     .note_session_setting = [](weir_context* context,
                                int32_t nothing_else) { RunStep::note_setting(*context, nothing_else != 0); }};
 
+const Ast& parameter_in(const YamlNode& sql, uint64_t number) {
+  for (size_t i = 0; sql.parts && i < sql.parts->size(); ++i) {
+    const TemplatePart& part = (*sql.parts)[i];
+    if (part.expression && !part.is_identifier && number-- == 0) return *part.expression;
+  }
+  throw Error("the SQL has no such parameter");
+}
+
 constexpr weir_expressions_table expressions_table{
     .size = sizeof expressions_table,
     .compile =
@@ -216,7 +229,18 @@ constexpr weir_expressions_table expressions_table{
             pass_on(faults, sink);
           });
         },
-    .destroy = [](weir_program* program) { delete program; }};
+    .destroy = [](weir_program* program) { delete program; },
+    .compile_parameter =
+        [](weir_context* context, const weir_node* node, uint64_t parameter, const weir_schema* columns,
+           weir_program** program, const weir_report* report) {
+          return guard(report, [&] {
+            try {
+              *program = compile(*context, parameter_in(*node, parameter), from_abi(*columns)).release();
+            } catch (Error& error) {
+              throw error.at(node);
+            }
+          });
+        }};
 
 constexpr weir_transactions_table transactions_table{
     .size = sizeof transactions_table,
@@ -258,6 +282,19 @@ constexpr weir_transactions_table transactions_table{
           return guard(report, [&] {
             *outcome = context->execution.sessions.outcome(*context, from_abi(decider), from_abi(id));
           });
+        },
+    .note_change =
+        [](weir_lease* lease, uint32_t change, weir_str table, const weir_report* report) {
+          return guard(report, [&] { Sessions::note_change(*lease, change, from_abi(table)); });
+        },
+    .apart =
+        [](weir_context* context) {
+          if (!context->apart) context->apart = std::make_shared<PartApart>(*context);
+          return &context->apart->context;
+        },
+    .keep_apart =
+        [](weir_context* context) {
+          if (context->apart) context->apart->is_kept = true;
         }};
 
 const void* find_table(weir_str given) {

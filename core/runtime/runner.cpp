@@ -56,6 +56,28 @@ void forget_failures(const Task& task) {
   for (const Package* called : task.called) forget_failures(called->root());
 }
 
+// As a program does, or a mail.
+bool acts_outside(const Task& task) {
+  return task.extension != nullptr && task.extension->transactions == WEIR_NOT_TRANSACTIONAL &&
+         task.children.empty();
+}
+
+void validate_and_run(TaskContext& attempt) {
+  const Task& task = attempt.task;
+  if (task.extension == nullptr) {
+    run_children(attempt, {}, 0);
+    return;
+  }
+  attempt.stage = WEIR_STAGE_VALIDATE;
+  const Instance instance(*task.extension, &attempt, task.node);
+  instance.validate(&attempt);
+  if (attempt.failed) return;
+  attempt.stage = WEIR_STAGE_RUN;
+  resume_passes(attempt);
+  if (acts_outside(task)) RunStep::note_lasting_change(attempt, true);
+  call(instance.table<weir_task_table>(WEIR_TASK_TABLE).run, instance.get(), &attempt);
+}
+
 class TaskRun {
  public:
   TaskRun(TaskContext& context, StepKey key)
@@ -132,8 +154,14 @@ class TaskRun {
       context_.counters = std::move(attempt.counters);
       if (attempt.failed) step_.take_changes_of(step);
       if (attempt.failed) execution_.checkpoint.note_failure();
-      if (!attempt.failed || !may_repeat || !retry.follows(number, attempt.failure) || context_.is_stopping())
+      if (!attempt.failed || !retry.follows(number, attempt.failure) || context_.is_stopping())
         return context_.share_fate_of(attempt);
+      if (!may_repeat) {
+        context_.log(
+            WEIR_LOG_WARNING,
+            "it is not tried again, as part of it may have committed; transaction: required prevents that");
+        return context_.share_fate_of(attempt);
+      }
 
       const Milliseconds wait = retry.wait_after(number);
       context_.log(WEIR_LOG_WARNING, format("attempt {} of {} failed; the next is in {}", number,
@@ -163,6 +191,7 @@ class TaskRun {
       if (may_have_written && !attempt.failed && attempt.transaction != nullptr)
         attempt.transaction->require_decidable();
     });
+    end_part_apart(attempt);
     // Without a transaction, work that is done stays done, and must not look as if it had failed.
     if (started && attempt.is_cancelled()) attempt.failed = true;
     if (attempt.failed && attempt.is_cancelled() && !context_.is_cancelled()) {
@@ -174,7 +203,20 @@ class TaskRun {
     const bool has_effects =
         task_.extension != nullptr && task_.extension->transactions != WEIR_NO_SIDE_EFFECTS;
     if (!attempt.failed) step.finish({"succeeded"}, has_effects);
-    return true;
+    // One that has reported a failure is meant to be run again.
+    if (attempt.failed && acts_outside(task_)) RunStep::note_no_effect(attempt);
+    return !attempt.may_have_committed;
+  }
+
+  static void end_part_apart(TaskContext& attempt) {
+    const std::shared_ptr<PartApart> part = std::move(attempt.apart);
+    if (!part) return;
+    part->context.deadline = Clock::time_point::max();
+    if (!part->is_kept ||
+        !part->context.attempt([&] { part->transaction.commit([](const std::string&) {}); }))
+      part->transaction.roll_back();
+    part->transaction.release_sessions();
+    attempt.share_fate_of(part->context);
   }
 
   static bool end_transaction(TaskContext& attempt, Transaction& transaction, RunStep& step) {
@@ -191,20 +233,6 @@ class TaskRun {
     const bool is_in_doubt = attempt.failed && transaction.may_have_committed();
     step.finish_transaction(transaction.id(), is_in_doubt ? std::nullopt : std::optional(!attempt.failed));
     return !is_in_doubt;
-  }
-
-  void validate_and_run(TaskContext& attempt) const {
-    if (task_.extension == nullptr) {
-      run_children(attempt, {}, 0);
-      return;
-    }
-    attempt.stage = WEIR_STAGE_VALIDATE;
-    const Instance instance(*task_.extension, &attempt, task_.node);
-    instance.validate(&attempt);
-    if (attempt.failed) return;
-    attempt.stage = WEIR_STAGE_RUN;
-    resume_passes(attempt);
-    call(instance.table<weir_task_table>(WEIR_TASK_TABLE).run, instance.get(), &attempt);
   }
 
   void sleep(Milliseconds length) const {
@@ -262,6 +290,22 @@ class TaskRun {
 }  // namespace
 
 void run_task(TaskContext& context, StepKey key) { TaskRun(context, key).run(); }
+
+void rehearse_task(TaskContext& context) {
+  if (context.task.extension == nullptr || !context.task.children.empty() || acts_outside(context.task))
+    throw Error("'{}' cannot be tried out alone", context.task.path)
+        .hint("name a task that can be rolled back");
+  context.started.emplace(Clock::now());
+  Transaction transaction(context, false);
+  context.transaction = context.enclosing = &transaction;
+  context.attempt([&] {
+    start_variables(context);
+    validate_and_run(context);
+  });
+  if (context.apart) context.apart->transaction.roll_back();
+  transaction.roll_back();
+  context.transaction = context.enclosing = nullptr;
+}
 
 void run_handler(TaskContext& context, std::string_view event, const EventPointer& cause) {
   const Task* handler = context.task.handler(event);

@@ -36,12 +36,7 @@ std::vector<kit::Record> RecordFile::read(std::string_view format_name, std::str
 }
 
 void RecordFile::write(std::string_view lines) {
-  try {
-    file_.write(lines);
-  } catch (const Error&) {
-    file_.truncate(size_);  // or the next record would run on from half of this one
-    throw;
-  }
+  file_.write_whole(lines);
   size_ += lines.size();
 }
 

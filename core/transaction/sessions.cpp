@@ -48,7 +48,19 @@ void Session::unlock() {
 void Session::begin(const TaskContext& user, std::string_view id, uint32_t isolation) {
   lock(user);
   const std::unique_lock held(*this, std::adopt_lock);
+  nests_ = target_->table.in_transaction(handle_) != 0;
   call(target_->table.begin, handle_, to_abi(id), isolation);
+}
+
+bool Session::note_change(uint32_t change, std::string_view table) {
+  const std::lock_guard guard(mutex_);
+  const std::string name = ascii_lower(table);
+  if (change == WEIR_CHANGE_TEMPORARY && !name.empty()) temporary_tables_.insert(name);
+  const bool is_temporary = change == WEIR_CHANGE_TEMPORARY || temporary_tables_.contains(name);
+  if (change == WEIR_CHANGE_DROP) temporary_tables_.erase(name);
+  // A transaction of the user's own takes it back, unless a later task commits that.
+  const bool is_in_manual = is_managed ? nests_ : target_->table.in_transaction(handle_) != 0;
+  return change == WEIR_CHANGE_COMMIT || !(is_temporary || is_in_manual);
 }
 
 bool Session::in_transaction() {
@@ -204,6 +216,15 @@ void Sessions::release(std::unique_ptr<weir_lease> lease) {
       Error("it left a transaction open, which was rolled back when connection '{}' closed", lease->name.text)
           .at(&lease->name)
           .hint("set retain_same_connection: true on the connection, or use transaction: required"));
+}
+
+void Sessions::note_change(const weir_lease& lease, uint32_t change, std::string_view table) {
+  Session& session = *lease.session;
+  if (change == WEIR_CHANGE_WITHDRAWN) return RunStep::note_no_effect(lease.context);
+  if (!session.note_change(change, table)) return;
+  // A definition can safely be made twice.
+  const bool could_double = change == WEIR_CHANGE_ROWS || change == WEIR_CHANGE_COMMIT;
+  RunStep::note_lasting_change(lease.context, could_double && !session.is_managed);
 }
 
 std::vector<std::shared_ptr<const Target>> Sessions::targets(TaskContext& context) {

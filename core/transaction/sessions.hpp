@@ -9,6 +9,7 @@
 
 #include <condition_variable>
 #include <map>
+#include <set>
 
 namespace weir::core {
 
@@ -55,6 +56,8 @@ class Session : public Object {
   bool in_transaction();
   // Not counting a transaction that the host manages.
   bool has_state();
+  // Returns whether that will outlast the session, once the task has succeeded.
+  bool note_change(uint32_t change, std::string_view table);
   std::atomic<bool> is_managed = false;
   void begin(const TaskContext& user, std::string_view id, uint32_t isolation);
   void settle() { locked(target_->table.settle); }
@@ -98,6 +101,8 @@ class Session : public Object {
   std::mutex mutex_;
   TaskContext watched_;  // by the connector, for a cancel
   void* handle_ = nullptr;
+  bool nests_ = false;  // the host's transaction, within one of the user's
+  std::set<std::string> temporary_tables_;
 };
 
 // The right to use a database that serves one transaction at a time. It is given up with its last copy.
@@ -123,6 +128,7 @@ class Sessions {
   std::unique_ptr<weir_lease> lease(TaskContext& context, const YamlNode& name, uint32_t use);
   // Fails the task if it left a transaction of its own open on a session that now closes.
   static void release(std::unique_ptr<weir_lease> lease);
+  static void note_change(const weir_lease& lease, uint32_t change, std::string_view table);
 
   uint32_t outcome(TaskContext& context, std::string_view decider, std::string_view transaction_id);
   // The connections of the run's packages that can write, and whose settings have values.

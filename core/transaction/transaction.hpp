@@ -81,4 +81,16 @@ class Transaction {
   std::string decider_;
 };
 
+// The part of a task that stays out of the task's transaction.
+struct PartApart {
+  explicit PartApart(TaskContext& whole)
+      : context(whole, whole.task, whole.variables), transaction(context, false) {
+    context.transaction = context.enclosing = &transaction;
+  }
+
+  TaskContext context;
+  Transaction transaction;
+  bool is_kept = false;
+};
+
 }  // namespace weir::core

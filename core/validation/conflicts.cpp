@@ -1,6 +1,8 @@
 #include "core/runtime/execution.hpp"
 #include "core/validation/validation.hpp"
 
+#include <set>
+
 namespace weir::core {
 
 namespace {
@@ -45,8 +47,7 @@ class ConflictFinder {
     check_isolation(task, inside);
 
     Effects effects{task.called.empty() && is_transactional(task)};
-    if (task.parent != nullptr && task.is_sound)
-      for_each_setting(*task.node, [&](const YamlNode& node) { look_at(task, node, inside); });
+    if (task.parent != nullptr && task.is_sound) look_at_settings(task, inside);
     for (const Task* child : task.children) effects.then(visit(*child, inside));
     for (const Package* called : task.called) effects.then(visit(called->root(), inside));
     const bool is_loop = !task.child_variables.all().empty() || task.node->find("while") != nullptr;
@@ -125,6 +126,18 @@ class ConflictFinder {
       if (joins) require_support(task, *use.connection->connector, node);
       (joins ? scope->joined : scope->apart).push_back(use);
     }
+  }
+
+  // An extension within a task may stay out of the transaction, as a task may.
+  void look_at_settings(const Task& task, Scope* joined) {
+    std::set<const YamlNode*> apart;
+    for_each_setting(*task.node, [&](const YamlNode& node) {
+      if (&node != task.node && node.extension != nullptr && text_of(node, "transaction") == "not_supported")
+        for_each_setting(node, [&](const YamlNode& inner) { apart.insert(&inner); });
+    });
+    for_each_setting(*task.node, [&](const YamlNode& node) {
+      look_at(task, node, apart.contains(&node) ? nullptr : joined);
+    });
   }
 
   // Null for one that is built from what has no value yet. That one is checked when it is used.

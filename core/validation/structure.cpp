@@ -37,7 +37,8 @@ Type check_expressions(const TaskContext& context, const YamlNode& node) {
   Type type;
   for (const TemplatePart& part : *node.parts) {
     if (!part.expression) continue;
-    if (node.property->holds == WEIR_HOLDS_ROW_EXPRESSION) {
+    if (node.property->holds == WEIR_HOLDS_ROW_EXPRESSION ||
+        (node.property->holds == WEIR_HOLDS_ROW_SQL && !part.is_identifier)) {
       check_names(context, *part.expression);
     } else if (node.property->holds == WEIR_HOLDS_ROWS) {
       require_rows(context, *part.expression);

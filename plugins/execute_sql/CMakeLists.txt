@@ -1,1 +1,1 @@
-add_builtin_plugin(execute_sql SOURCES execute_sql.cpp LIBRARIES Weir::kit)
+add_builtin_plugin(execute_sql SOURCES effects.cpp execute_sql.cpp LIBRARIES Weir::kit)

@@ -1,13 +1,15 @@
 #include <weir/database.hpp>
 #include <weir/kit/os.hpp>
 #include <weir/kit/spelling.hpp>
-#include <weir/kit/sql_text.hpp>
 #include <weir/kit/utf8.hpp>
+
+#include "effects.hpp"
 
 namespace {
 
 using weir::Error;
 namespace kit = weir::kit;
+
 class Collector : public weir::Results {
  public:
   static constexpr size_t max_size = 256 << 20;
@@ -42,32 +44,6 @@ class Collector : public weir::Results {
   size_t wanted_sets_;
   bool keeps_all_;
 };
-
-void note_settings(const weir::Context& context, const weir::Sql& script) {
-  bool all_are_settings = true;
-  bool any_moves_names = false;  // and so changes what later statements mean
-  try {
-    for (const kit::SqlStatement& statement : kit::split_statements(script, {})) {
-      const bool is_set = statement.word(0) == "set";
-      const bool moves_names =
-          kit::is_among(statement.word(0), {"use", "attach"}) ||
-          (statement.word(0) == "alter" && statement.word(1) == "session") ||
-          (is_set && statement.word(1) != "local" &&
-           (statement.has_word("search_path") || kit::is_among(statement.word(1), {"schema", "role"})));
-      const auto is_change = [](const std::string& word) {
-        return kit::is_among(word,
-                             {"insert", "update", "delete", "merge", "exec", "execute", "select", "go"});
-      };
-      any_moves_names = any_moves_names || moves_names;
-      // Transact-SQL needs no semicolon before the next statement.
-      all_are_settings = all_are_settings && (moves_names || is_set || statement.word(0) == "pragma") &&
-                         std::none_of(statement.words.begin(), statement.words.end(), is_change);
-    }
-  } catch (const Error&) {
-    return;  // only its own dialect can read it
-  }
-  if (all_are_settings || any_moves_names) context.note_session_setting(all_are_settings);
-}
 
 struct ExecuteSql {
   weir::ConnectionName connection;
@@ -162,8 +138,16 @@ struct ExecuteSql {
       const size_t wanted_sets = into.empty() ? rows_into.size() : 1;
       Collector results(wanted_sets, into.empty());
       const weir::Sql statements = script(context);
-      database.execute(statements, results);
-      note_settings(context, statements);
+      const ScriptEffects effects(statements);
+      effects.announce(database);
+      try {
+        database.execute(statements, results);
+      } catch (const Error& error) {
+        if (!error.has_flag(WEIR_PROBLEM_IN_DOUBT) && !effects.may_be_half_done(results.rows_affected))
+          database.note_change(WEIR_CHANGE_WITHDRAWN);
+        throw;
+      }
+      effects.note_settings(context);
       if (wanted_sets > 0 && results.set_count != wanted_sets) {
         throw Error("'{}' needs {} result set{}, and the SQL gave {}", into.empty() ? "rows_into" : "into",
                     wanted_sets, wanted_sets == 1 ? "" : "s", results.set_count)

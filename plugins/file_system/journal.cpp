@@ -97,24 +97,16 @@ std::optional<Journal> Journal::take_over(const std::string& path, std::vector<R
   if (!records.empty()) require_readable_here(records, path);
   Journal journal(std::move(*file), fs::path(path).stem());
   journal.was_flushed_ = true;
+  uint64_t size = 0;
   for (const Record& record : records) {
     if (record[0] == "link") journal.linked_.insert(record.at(1));
-    journal.size_ += encode(record).size();
+    size += encode(record).size();
   }
-  journal.file_.truncate(journal.size_);
+  journal.file_.truncate(size);
   return journal;
 }
 
-void Journal::write(const Record& record) {
-  const std::string line = encode(record);
-  try {
-    file_.write(line);
-  } catch (const Error&) {
-    file_.truncate(size_);  // or the next record would run on from half of this one
-    throw;
-  }
-  size_ += line.size();
-}
+void Journal::write(const Record& record) { file_.write_whole(encode(record)); }
 
 void Journal::flush() {
   file_.flush();

@@ -74,7 +74,6 @@ class Journal {
   std::string name_;
   std::string path_;
   weir::kit::File file_;
-  uint64_t size_ = 0;
   uint64_t names_ = 0;
   bool was_flushed_ = false;
   std::set<std::string> linked_;     // the folders that may hold a link

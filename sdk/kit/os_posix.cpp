@@ -147,6 +147,16 @@ void File::write(std::string_view bytes) const {
   }
 }
 
+void File::write_whole(std::string_view bytes) const {
+  const uint64_t size = status().stamp.size;
+  try {
+    write(bytes);
+  } catch (const Error&) {
+    truncate(size);
+    throw;
+  }
+}
+
 void File::write_from(const File& source, uint64_t offset,
                       const std::function<void()>& between_blocks) const {
   std::string block(std::min<uint64_t>(source.status().stamp.size + 1, 1 << 18), '\0');

@@ -237,6 +237,7 @@ class Splitter {
     }
     current_.text += text;
     if (kind == Token::word) text = current_.words.emplace_back(ascii_lower(text));
+    current_.tokens.emplace_back(text);
     nesting_.take(text, current_);
   }
 
@@ -244,8 +245,9 @@ class Splitter {
   void fill_gap(const Piece& piece) {
     current_.text += ' ';
     if (piece.kind == WEIR_PIECE_IDENTIFIER) {
-      current_.text += quote_name(piece.value.text(), dialect_);
+      current_.text += current_.tokens.emplace_back(quote_name(piece.value.text(), dialect_));
     } else {
+      current_.tokens.emplace_back("?");
       current_.values.push_back(piece.value);
       current_.text += dialect_.placeholder;
       if (dialect_.numbers_placeholders) current_.text += std::to_string(current_.values.size());
@@ -294,20 +296,6 @@ std::string quote_table(std::string_view table, const SqlDialect& dialect) {
   const size_t dot = table.find('.');
   return (dot == npos ? "" : quote_name(table.substr(0, dot), dialect) + ".") +
          quote_name(table.substr(dot + 1), dialect);
-}
-
-void TemporaryTables::note(const SqlStatement& statement) {
-  if (statement.word(0) == "drop")
-    std::erase_if(names_, [&](const std::string& name) { return statement.has_word(name); });
-  const std::string text = ascii_lower(statement.text);
-  if (text.find("table #") != std::string::npos || text.find("into #") != std::string::npos)
-    names_.emplace_back();
-  if (statement.word(0) != "create") return;
-  size_t next = 1;
-  while (is_among(statement.word(next), {"or", "replace", "local", "global"})) ++next;
-  if (!is_among(statement.word(next), {"temp", "temporary"})) return;
-  for (next += 2; is_among(statement.word(next), {"if", "not", "exists"});) ++next;
-  names_.emplace_back(statement.word(next));
 }
 
 Error transaction_control_refused() {

@@ -70,6 +70,26 @@ TEST(SqlText, RefusesValuesInQuotesAndTheAuthorsPlaceholders) {
   EXPECT_THROW(split("select ?", kit::mysql_dialect), weir::Error);
 }
 
+TEST(SqlText, FindsWhatAStatementChanges) {
+  const auto changes = [](const std::string& script) {
+    std::vector<std::string> found;
+    for (const kit::SqlChange& change : kit::changes_of(split(script, kit::tsql_dialect).at(0)))
+      found.push_back(std::array{"rows ", "define ", "drop ", "temporary ", "commit "}.at(change.kind) +
+                      change.table);
+    return weir::join(found);
+  };
+  EXPECT_EQ(changes("insert into [Real] (s) select replace(a, 'b', 'c') from s"), "rows real");
+  EXPECT_EQ(changes("insert into t values (1) on conflict do update set a = 1"), "rows t");
+  EXPECT_EQ(changes("merge into dbo.t using s on 1 = 1 when matched then delete"), "rows ");
+  EXPECT_EQ(changes("select * into #A from t update #a set n = 1 drop table #a, b"),
+            "temporary #a, rows #a, drop #a, drop b");
+  EXPECT_EQ(
+      changes("create temp table if not exists s (n int references t on delete cascade) on commit drop"),
+      "temporary s");
+  EXPECT_EQ(changes("begin tran exec p commit"), "rows , commit ");
+  EXPECT_EQ(changes("select 'delete', n into @n from t for update"), "");
+}
+
 TEST(SqlText, KnowsTransactionControl) {
   for (const auto& statement : split("begin; START transaction; commit and chain; end; abort; rollback work;"
                                      "prepare transaction 'a'; /**/ commit",

@@ -48,6 +48,19 @@ class Session : public Object {
   virtual std::vector<std::string> list_prepared() { return {}; }
 
   virtual void execute(const Sql& script, Results& results) = 0;
+  virtual void try_execute(const Sql& script) {
+    Results ignored;
+    const auto run = [&](std::string_view statement) { execute(Sql().code(statement), ignored); };
+    run("savepoint weir_row");
+    try {
+      execute(script, ignored);
+    } catch (const Error& error) {
+      if (error.kind() == WEIR_PROBLEM_DATA)
+        run("rollback to savepoint weir_row; release savepoint weir_row");
+      throw;
+    }
+    run("release savepoint weir_row");
+  }
   virtual Schema describe(const Sql& query, const Schema& declared) = 0;
   virtual std::optional<Schema> describe_table(std::string_view table) = 0;
   virtual std::unique_ptr<Cursor> read(const Sql& query, const Schema& columns) = 0;
@@ -217,7 +230,10 @@ class Connector : public Object {
         [](void* bulk, const weir_report* report) {
           return guard(report, [&] { static_cast<Bulk*>(bulk)->finish(); });
         },
-        detail::destroy<Bulk>};
+        detail::destroy<Bulk>,
+        [](void* self, const weir_sql* script, const weir_report* report) {
+          return guard(report, [&] { session(self).try_execute(Sql(*script)); });
+        }};
     return &table;
   }
 };

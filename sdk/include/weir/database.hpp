@@ -21,6 +21,16 @@ class Database {
 
   bool has_loose_types() const { return has_loose_types_; }
 
+  // Before SQL that writes. A Writer says so by itself.
+  void note_change(uint32_t change, std::string_view table = {}) const {
+    call(detail::transactions().note_change, lease_.get(), change, to_abi(table));
+  }
+
+  // After a fault in the data, the statement has changed nothing, and the transaction goes on.
+  void try_execute(const Sql& statement) const {
+    statement.lend([&](const weir_sql* lent) { call(sql_->try_execute, Lock(*this).session, lent); });
+  }
+
   void execute(const Sql& script, Results& results) const {
     const weir_result_sink sink{
         sizeof sink, &results,
@@ -142,6 +152,7 @@ class Database::Writer : public Object {
   };
 
   Writer(Database database, const Table& table) : database_(std::move(database)) {
+    database_.note_change(WEIR_CHANGE_ROWS, table.name);
     table.lend([&](const weir_table* lent) {
       call(database_.sql_->bulk_open, Lock(database_).session, lent, &bulk_);
     });

@@ -60,6 +60,12 @@ class Execution {
     call(engine().run, execution_.get(), to_abi(path), variables.data(), variables.size(), &result);
     return result;
   }
+  uint32_t rehearse(std::string_view path, const std::vector<weir_binding>& variables = {}) const {
+    uint32_t result = WEIR_RUN_FAILED;
+    call(engine().rehearse, execution_.get(), to_abi(path), variables.data(), variables.size(), &result);
+    return result;
+  }
+  Context context() const { return Context(engine().context(execution_.get())); }
   void cancel() const { engine().cancel(execution_.get()); }
   void send(std::string_view path, std::string_view message) const {
     call(engine().send, execution_.get(), to_abi(path), to_abi(message));

@@ -14,6 +14,12 @@ class Program {
     call(table().compile, context.abi(), expression, LentSchema(columns).get(), &program);
     program_.reset(program);
   }
+  // One of the parameters in a RowSql.
+  Program(const Context& context, Node sql, size_t parameter, const Schema& columns) {
+    weir_program* program = nullptr;
+    call(table().compile_parameter, context.abi(), sql, parameter, LentSchema(columns).get(), &program);
+    program_.reset(program);
+  }
   // Casts one column.
   Program(const Schema& columns, size_t column, Type to) {
     weir_program* program = nullptr;

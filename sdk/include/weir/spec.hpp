@@ -44,6 +44,7 @@ using Literal = Deferred<WEIR_HOLDS_VALUE>;
 using Expression = Deferred<WEIR_HOLDS_EXPRESSION>;
 using RowExpression = Deferred<WEIR_HOLDS_ROW_EXPRESSION>;
 using SqlText = Deferred<WEIR_HOLDS_SQL>;
+using RowSql = Deferred<WEIR_HOLDS_ROW_SQL>;
 using ConnectionName = Deferred<WEIR_HOLDS_CONNECTION>;
 using VariableName = Deferred<WEIR_HOLDS_VARIABLE>;
 using RowsName = Deferred<WEIR_HOLDS_ROWS>;

@@ -43,6 +43,7 @@ class Sql {
   }
 
   const std::vector<Piece>& pieces() const { return pieces_; }
+  std::vector<Piece>& pieces() { return pieces_; }
 
   // Lends the ABI's form of it to `use`.
   template <class Use>

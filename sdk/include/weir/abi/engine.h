@@ -72,6 +72,12 @@ typedef struct weir_engine_table {
   weir_status (*send)(weir_execution* execution, weir_str path, weir_str message, const weir_report* report);
   /* Gives every type of every plugin, and the keys that the host handles, as types of the kind "keys". */
   weir_status (*declarations)(const weir_extension_sink* sink, const weir_report* report);
+  /* The context of the package as a whole, by which to reach the execution's shared instances. */
+  weir_context* (*context)(weir_execution* execution);
+  /* In place of `run`: tries that one task in a transaction which is then rolled back. Its `if`, retry and
+   * handlers are passed over, and nothing is recovered or recorded. A variable's text is read as its type. */
+  weir_status (*rehearse)(weir_execution* execution, weir_str path, const weir_binding* variables,
+                          uint64_t count, uint32_t* result, const weir_report* report);
 } weir_engine_table;
 
 /* Kind "command": `weir TYPE ARGUMENT...`. */

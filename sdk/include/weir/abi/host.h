@@ -161,6 +161,10 @@ typedef struct weir_expressions_table {
                           const struct ArrowArray** result, const weir_fault_sink* faults,
                           const weir_report* report);
   void (*destroy)(weir_program* program);
+  /* Like `compile`, for one of the parameters in a WEIR_HOLDS_ROW_SQL, counting from 0. */
+  weir_status (*compile_parameter)(weir_context* context, const weir_node* sql, uint64_t parameter,
+                                   const weir_schema* columns, weir_program** program,
+                                   const weir_report* report);
 } weir_expressions_table;
 
 #endif

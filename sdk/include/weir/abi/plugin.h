@@ -22,7 +22,8 @@ enum {
   WEIR_HOLDS_DURATION = 13,        /* such as 90s or 1h30m; read as an int64 of milliseconds */
   WEIR_HOLDS_VARIABLE = 14,        /* the name of a variable that the task sets */
   WEIR_HOLDS_SETTINGS = 15,        /* a map of the keys in `shared` */
-  WEIR_HOLDS_ROWS = 16             /* the name of a variable of type rows; read as its value */
+  WEIR_HOLDS_ROWS = 16,            /* the name of a variable of type rows; read as its value */
+  WEIR_HOLDS_ROW_SQL = 17          /* SQL whose parameters are row expressions, and are NULL in its pieces */
 };
 
 /* The shapes that a property accepts. Where it accepts a list, one value is a list of one. */

@@ -82,6 +82,10 @@ typedef struct weir_sql_table {
   weir_status (*bulk_finish)(void* bulk, const weir_report* report);
   /* Locked. Comes after the last chunk_destroy. */
   void (*bulk_close)(void* bulk);
+
+  /* Locked, and in a transaction. Like `execute`, but after a WEIR_PROBLEM_DATA the script has changed
+   * nothing, and the transaction goes on. */
+  weir_status (*try_execute)(void* session, const weir_sql* script, const weir_report* report);
 } weir_sql_table;
 
 #endif

@@ -121,6 +121,16 @@ typedef struct weir_resource_table {
 enum { WEIR_USE_READ = 0, WEIR_USE_WRITE = 1 };
 enum { WEIR_OUTCOME_UNKNOWN = 0, WEIR_OUTCOME_COMMITTED = 1, WEIR_OUTCOME_ROLLED_BACK = 2 };
 
+/* What a task is about to do to a table. A resume never repeats a change that may have been committed. */
+enum {
+  WEIR_CHANGE_ROWS = 0,
+  WEIR_CHANGE_DEFINITION = 1, /* it makes or alters the table */
+  WEIR_CHANGE_DROP = 2,
+  WEIR_CHANGE_TEMPORARY = 3, /* it makes the table, which lasts only as long as the session */
+  WEIR_CHANGE_COMMIT = 4,    /* it commits a transaction of the user's own */
+  WEIR_CHANGE_WITHDRAWN = 5  /* afterwards: it failed, and none of what it announced took effect */
+};
+
 /* A task's hold on a session, which other tasks and components may hold too. */
 typedef struct weir_lease weir_lease;
 
@@ -148,6 +158,13 @@ typedef struct weir_transactions_table {
   /* Asks `decider`, through the package's own connectors, how a transaction ended. */
   weir_status (*outcome)(weir_context* context, weir_str decider, weir_str transaction_id, uint32_t* outcome,
                          const weir_report* report);
+
+  /* Not locked. `table` is empty if it is not known. */
+  weir_status (*note_change)(weir_lease* lease, uint32_t change, weir_str table, const weir_report* report);
+  /* The context for a part of a running task that stays out of the task's transaction, and has a private one.
+   * That commits before the task's own ends, even if the task has failed, but only after `keep_apart`. */
+  weir_context* (*apart)(weir_context* context);
+  void (*keep_apart)(weir_context* context);
 } weir_transactions_table;
 
 #endif

@@ -60,6 +60,8 @@ class File {
   std::string read_all() const;
   // Adds to the end.
   void write(std::string_view bytes) const;
+  // If this fails, the file is as long as it was.
+  void write_whole(std::string_view bytes) const;
   // `between_blocks` may throw, to stop a long copy.
   void write_from(const File& source, uint64_t offset,
                   const std::function<void()>& between_blocks = {}) const;

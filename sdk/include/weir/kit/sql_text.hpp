@@ -47,10 +47,11 @@ inline bool is_among(std::string_view word, std::initializer_list<std::string_vi
 }
 
 struct SqlStatement {
-  std::string text;                // from its first token to its last, with no terminator
-  std::vector<Value> values;       // one for each placeholder
-  std::vector<std::string> words;  // those outside quotes and comments, in lower case
-  size_t line = 1;                 // of its first token
+  std::string text;                 // from its first token to its last, with no terminator
+  std::vector<Value> values;        // one for each placeholder
+  std::vector<std::string> words;   // those outside quotes and comments, in lower case
+  std::vector<std::string> tokens;  // those words, and all else but spaces and comments
+  size_t line = 1;                  // of its first token
   // Whether it begins or ends a transaction. Savepoints do not count.
   bool controls_transaction = false;
 
@@ -67,8 +68,14 @@ struct SqlStatement {
   }
 };
 
-// A session's temporary tables, for a database that cannot list them. One whose name is quoted, or starts
-// with #, is never seen to go.
+// What a statement's own words show that it changes.
+struct SqlChange {
+  uint32_t kind;      // a WEIR_CHANGE_
+  std::string table;  // in lower case; empty for a procedure, or a name with a schema
+};
+std::vector<SqlChange> changes_of(const SqlStatement& statement);
+
+// A session's temporary tables, for a database that cannot list them.
 class TemporaryTables {
  public:
   void note(const SqlStatement& statement);

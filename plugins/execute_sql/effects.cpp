@@ -1,0 +1,71 @@
+#include "effects.hpp"
+
+namespace kit = weir::kit;
+
+namespace {
+
+// Near enough to every dialect to find the words, and with no placeholder to refuse.
+constexpr kit::SqlDialect any_dialect{
+    .placeholder = "\1", .dollar_quotes = true, .escape_strings = true, .backticks = true, .brackets = true};
+
+bool commits(const kit::SqlChange& change) {
+  return change.kind == WEIR_CHANGE_ROWS || change.kind == WEIR_CHANGE_COMMIT;
+}
+
+// And so changes what later statements mean.
+bool moves_names(const kit::SqlStatement& statement) {
+  return kit::is_among(statement.word(0), {"use", "attach"}) ||
+         (statement.word(0) == "alter" && statement.word(1) == "session") ||
+         (statement.word(0) == "set" && statement.word(1) != "local" &&
+          (statement.has_word("search_path") || kit::is_among(statement.word(1), {"schema", "role"})));
+}
+
+bool is_setting(const kit::SqlStatement& statement) {
+  // Transact-SQL needs no semicolon before the next statement.
+  const auto is_work = [](const std::string& word) {
+    return kit::is_among(word, {"insert", "update", "delete", "merge", "exec", "execute", "select", "go"});
+  };
+  return (moves_names(statement) || kit::is_among(statement.word(0), {"set", "pragma"})) &&
+         std::none_of(statement.words.begin(), statement.words.end(), is_work);
+}
+
+}  // namespace
+
+ScriptEffects::ScriptEffects(const weir::Sql& script) {
+  try {
+    statements_ = kit::split_statements(script, any_dialect);
+  } catch (const weir::Error&) {
+    changes_.push_back({WEIR_CHANGE_ROWS, ""});  // only its own dialect can read it
+  }
+  bool is_in_transaction = false;
+  for (const kit::SqlStatement& statement : statements_) {
+    if (statement.controls_transaction)
+      is_in_transaction = kit::is_among(statement.word(0), {"begin", "start"});
+    const std::vector<kit::SqlChange> own = kit::changes_of(statement);
+    for (const kit::SqlChange& change : own) {
+      if (is_in_transaction && change.kind != WEIR_CHANGE_TEMPORARY && change.kind != WEIR_CHANGE_COMMIT)
+        continue;
+      changes_.push_back(change);
+      if (!commits(change) || (&statement == &statements_.back() && &change == &own.back())) continue;
+      commits_early_ = true;
+      // Neither reports the rows that it has made last.
+      calls_early_ = calls_early_ || change.kind == WEIR_CHANGE_COMMIT ||
+                     kit::is_among(statement.word(0), {"call", "do", "exec", "execute"});
+    }
+  }
+}
+
+void ScriptEffects::announce(const weir::Database& database) const {
+  for (const kit::SqlChange& change : changes_) database.note_change(change.kind, change.table);
+}
+
+bool ScriptEffects::may_be_half_done(uint64_t rows_affected) const {
+  return calls_early_ || (commits_early_ && rows_affected > 0);
+}
+
+void ScriptEffects::note_settings(const weir::Context& context) const {
+  const bool are_all =
+      !statements_.empty() && std::all_of(statements_.begin(), statements_.end(), is_setting);
+  if (are_all || std::any_of(statements_.begin(), statements_.end(), moves_names))
+    context.note_session_setting(are_all);
+}
