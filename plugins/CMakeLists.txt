@@ -6,16 +6,16 @@ function(add_builtin_plugin name)
   install(FILES ${WEIR_PLUGIN_FOLDER}/${name}.manifest DESTINATION lib/weir/plugins)
 endfunction()
 
-foreach(plugin authoring control data_flow database execute_sql file_system flat_file foreach functions ledger lookup sequence sqlite
-               transforms)
+foreach(plugin
+    # Tasks.
+    control execute_process execute_sql file_system foreach ledger sequence wait_for_file
+    # The data flow and its components.
+    aggregate data_flow database dimension flat_file lookup ordering transforms variable_rows
+    # The expression language's functions, and its collation.
+    collation formats functions hashes json_functions regex time_zones
+    # Connectors.
+    mysql odbc postgres sqlite
+    # Commands.
+    authoring rehearsal)
   add_subdirectory(${plugin})
 endforeach()
-add_subdirectory(execute_process)
-add_subdirectory(wait_for_file)
-# The expression language's further functions, and its collation.
-foreach(plugin collation formats hashes json_functions regex time_zones)
-  add_subdirectory(${plugin})
-endforeach()
-add_subdirectory(postgres)
-add_subdirectory(mysql)
-add_subdirectory(odbc)

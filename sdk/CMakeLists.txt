@@ -8,6 +8,7 @@ target_include_directories(weir_sdk INTERFACE
 target_compile_features(weir_sdk INTERFACE cxx_std_20)
 
 find_package(FastFloat REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 add_library(weir_kit STATIC
@@ -15,6 +16,10 @@ add_library(weir_kit STATIC
   kit/mysql_sql.cpp kit/os_posix.cpp kit/parse.cpp kit/print.cpp kit/records.cpp kit/row_errors.cpp kit/scan_number.cpp
   kit/scan_temporal.cpp kit/server_rows.cpp kit/server_sql.cpp kit/server_text.cpp kit/spelling.cpp kit/spool.cpp
   kit/sql_changes.cpp kit/sql_text.cpp kit/sqlite_sql.cpp kit/utf8.cpp)
+# What components share.
+target_sources(weir_kit PRIVATE
+  kit/conversion.cpp kit/key_index.cpp kit/keys.cpp kit/packed_rows.cpp kit/sorter.cpp kit/tape.cpp)
+target_include_directories(weir_kit SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(weir_kit PUBLIC weir_sdk PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float> ${UTF8PROC_LIBRARY})
 set_target_properties(weir_kit PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

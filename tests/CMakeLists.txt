@@ -45,7 +45,11 @@ find_program(WEIR_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME schema_matches_the_loader
   COMMAND ${WEIR_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/integration/schema_test.py ${PROJECT_BINARY_DIR})
 
-foreach(part loads scripts transactions types)
+add_test(NAME random_flows_agree_with_sqlite
+  COMMAND ${WEIR_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/integration/random_flows_test.py)
+set_tests_properties(random_flows_agree_with_sqlite PROPERTIES ENVIRONMENT "WEIR_PROGRAM=$<TARGET_FILE:weir>")
+
+foreach(part components loads scripts transactions types)
   add_test(NAME sqlite_conforms_in_${part} COMMAND ${WEIR_PYTHON} -B -m unittest ${part}_test
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
   set_tests_properties(sqlite_conforms_in_${part} PROPERTIES ENVIRONMENT

@@ -50,6 +50,17 @@ void inspect(Execution& execution, const weir_task_sink& sink) {
   for (const auto& [task, result] : tasks) describe(*task, result, sink);
 }
 
+const YamlNode& keep_yaml(std::string_view path) {
+  static std::mutex mutex;
+  static std::vector<std::unique_ptr<YamlFile>> files;
+  const std::lock_guard lock(mutex);
+  Diagnostics faults;
+  const YamlFile& file = *files.emplace_back(read_yaml(std::string(path), faults));
+  faults.flush();
+  if (faults.error_count() > 0) throw Error("'{}' did not load", path).hint("correct the faults above");
+  return file.root;
+}
+
 void give_declarations(const weir_extension_sink& sink) {
   for (const weir_extension& keys : core_keys()) sink.put(sink.self, &keys);
   for (const Registry::Library& library : registry().load_all()) {
@@ -93,6 +104,15 @@ const weir_engine_table engine_table{
         [](weir_execution* execution, weir_str path, const weir_binding* variables, uint64_t count,
            uint32_t* result, const weir_report* report) {
           return guard(report, [&] { *result = execution->rehearse(from_abi(path), {variables, count}); });
+        },
+    .read_yaml =
+        [](weir_str path, const weir_node** root, const weir_report* report) {
+          return guard(report, [&] { *root = &keep_yaml(from_abi(path)); });
+        },
+    .shape_of =
+        [](const weir_node* node) {
+          return std::array<uint32_t, 4>{0, WEIR_SHAPE_ONE, WEIR_SHAPE_LIST, WEIR_SHAPE_MAP}.at(
+              static_cast<size_t>(node->kind));
         }};
 
 }  // namespace weir::core

@@ -295,6 +295,10 @@ constexpr weir_transactions_table transactions_table{
     .keep_apart =
         [](weir_context* context) {
           if (context->apart) context->apart->is_kept = true;
+        },
+    .identity =
+        [](weir_lease* lease, const weir_text_sink* sink) {
+          sink->put(sink->self, to_abi(lease->session->target()->identity));
         }};
 
 const void* find_table(weir_str given) {

@@ -1,38 +1,19 @@
 // The commands that help to write a package.
+#include <weir/kit/command_line.hpp>
 #include <weir/kit/os.hpp>
 
 #include "authoring.hpp"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
-
 #include <filesystem>
-#include <iostream>
 
 namespace authoring {
 namespace {
 
 namespace fs = std::filesystem;
 using weir::Error;
+using weir::kit::parse_arguments;
+using weir::kit::print_result;
 using Arguments = std::vector<std::string>;
-
-// Returns false if only help was asked for.
-bool parse(CLI::App& app, const Arguments& arguments) {
-  try {
-    app.parse(Arguments(arguments.rbegin(), arguments.rend()));
-    return true;
-  } catch (const CLI::ParseError& error) {
-    if (error.get_exit_code() != 0) throw Error("{}", error.what()).hint("see {} --help", app.get_name());
-    app.exit(error);
-    return false;
-  }
-}
-
-uint32_t print(const std::string& text) {
-  if (!(std::cout << text << std::flush)) throw Error("cannot write to standard output");
-  return WEIR_SUCCEEDED;
-}
 
 struct Schema : weir::Command {
   static constexpr const char* summary =
@@ -41,8 +22,8 @@ struct Schema : weir::Command {
 
   uint32_t run(const Arguments& arguments) override {
     CLI::App app(summary, "weir schema");
-    return parse(app, arguments) ? print(package_schema(weir::Execution::declarations()))
-                                 : uint32_t{WEIR_SUCCEEDED};
+    return parse_arguments(app, arguments) ? print_result(package_schema(weir::Execution::declarations()))
+                                           : uint32_t{WEIR_SUCCEEDED};
   }
 };
 
@@ -56,9 +37,9 @@ struct Graph : weir::Command {
     CLI::App app(summary, "weir graph");
     app.add_option("package", package, "A YAML file")->required();
     app.add_option("--format", format, "By default, mermaid")->check(CLI::IsMember({"mermaid", "dot"}));
-    if (!parse(app, arguments)) return WEIR_SUCCEEDED;
+    if (!parse_arguments(app, arguments)) return WEIR_SUCCEEDED;
     const weir::Execution execution(package, {}, {}, true);
-    return print(format == "dot" ? as_dot(execution.tasks()) : as_mermaid(execution.tasks()));
+    return print_result(format == "dot" ? as_dot(execution.tasks()) : as_mermaid(execution.tasks()));
   }
 };
 
@@ -71,7 +52,7 @@ struct Init : weir::Command {
     std::string folder = ".";
     CLI::App app(summary, "weir init");
     app.add_option("folder", folder, "By default, the current one");
-    if (!parse(app, arguments)) return WEIR_SUCCEEDED;
+    if (!parse_arguments(app, arguments)) return WEIR_SUCCEEDED;
 
     std::vector<std::pair<std::string, std::string>> files{
 #include "example.inc"
@@ -94,7 +75,7 @@ struct Init : weir::Command {
       file->close();
       report += weir::format("wrote {}\n", path);
     }
-    return print(weir::format("{}\nTry: weir run {}\n", report, files[0].first));
+    return print_result(weir::format("{}\nTry: weir run {}\n", report, files[0].first));
   }
 };
 

@@ -2,6 +2,8 @@
 
 #include <weir/kit/spelling.hpp>
 
+#include "rehearsal.hpp"
+
 namespace data_flow {
 
 namespace {
@@ -18,7 +20,7 @@ uint64_t batch_rows() {
 std::vector<std::string> output_names(const Stage& stage) {
   std::vector<std::string> names;
   for (const Output& output : stage.outputs)
-    names.push_back((output.flags & WEIR_OUTPUT_MAIN) != 0 ? stage.name : stage.name + "." + output.name);
+    names.push_back(output.is_main() ? stage.name : stage.name + "." + output.name);
   return names;
 }
 
@@ -27,24 +29,48 @@ bool is_read(const Stage& stage) {
                      [](const Output& output) { return !output.readers.empty(); });
 }
 
-// The main output if the name is empty.
-Output& find_output(Stage& stage, std::string_view name) {
-  for (Output& output : stage.outputs) {
-    if (name.empty() ? (output.flags & WEIR_OUTPUT_MAIN) != 0 : output.name == name) return output;
-  }
-  if (stage.outputs.empty())
-    throw Error("'{}' has no output for it to read", stage.name).hint("name another component with 'input'");
-  throw Error("'{}' has no {}", stage.name, name.empty() ? "main output" : weir::format("output '{}'", name))
-      .hint("set 'input' to one of: {}", weir::join(output_names(stage)));
-}
-
 }  // namespace
 
-Stage::Stage(const weir::Context& context, weir::Node settings)
-    : node(settings),
-      name(settings.find("name").source()),
-      instance(context, settings),
-      table(instance.table<weir_component_table>(WEIR_COMPONENT_TABLE)) {}
+Stage::Stage(const weir::Context& flow, weir::Node settings)
+    : node(settings), name(settings.find("name").source()), context(flow) {
+  become({flow, settings});
+  const weir::Node transaction = settings.find("transaction");
+  stays_out = transaction && transaction.source() == "not_supported";
+}
+
+void Stage::become(weir::Instance other) {
+  table = &instance.emplace(std::move(other)).table<weir_component_table>(WEIR_COMPONENT_TABLE);
+}
+
+Output& Stage::output(std::string_view wanted) {
+  for (Output& known : outputs) {
+    if (wanted.empty() ? known.is_main() : known.name == wanted) return known;
+  }
+  if (outputs.empty()) throw Error("'{}' has no output", name).hint("name another component");
+  throw Error("'{}' has no {}", name, wanted.empty() ? "main output" : weir::format("output '{}'", wanted))
+      .hint("its outputs are: {}", weir::join(output_names(*this)));
+}
+
+Stage& Graph::stage(std::string_view name) {
+  std::vector<std::string> names;
+  for (Stage& known : stages_) {
+    if (known.name == name) return known;
+    names.push_back(known.name);
+  }
+  throw Error("there is no component '{}'", name).hint("{}", weir::kit::suggest(name, names, "components"));
+}
+
+void Graph::keep_only(const std::vector<Stage*>& ends) {
+  order_.clear();
+  std::vector<Stage*> path;
+  for (Stage* end : ends) visit(*end, path);
+  for (Stage* kept : order_) {
+    for (Output& output : kept->outputs)
+      std::erase_if(output.readers, [&](const Input* reader) {
+        return std::count(order_.begin(), order_.end(), reader->stage) == 0;
+      });
+  }
+}
 
 void Graph::complain(const Error& error) {
   is_wired_ = false;
@@ -78,13 +104,13 @@ Graph::Graph(const weir::Context& context, weir::Node components) : context_(con
 
 void Graph::refuse_lost_rows(const Stage& stage) const {
   for (const Output& output : stage.outputs) {
-    if ((output.flags & WEIR_OUTPUT_MUST_BE_READ) == 0 || !output.readers.empty()) continue;
+    if (!output.takes_rejects() || !output.readers.empty()) continue;
     return context_.complain(stage.blame(
         Error("rows are redirected to its output '{}', which nothing reads, so they would be lost",
               output.name)
             .hint("add a destination with input: {}.{}", stage.name, output.name)));
   }
-  if (stage.outputs.empty() || is_read(stage)) return;
+  if (stage.is_destination() || is_read(stage)) return;
   // The last may be there to be tapped. Any other was passed over, as by a forgotten `input`.
   if (&stage != &stages_.back()) {
     context_.complain(stage.blame(Error("nothing reads it, so its rows would be lost")
@@ -106,7 +132,15 @@ void Graph::ask_for_ports(Stage& stage) {
                            output.flags = flags;
                          },
                          [](void* self, uint32_t flags) { static_cast<Stage*>(self)->flags |= flags; }};
-  weir::call(stage.table.ports, stage.instance.get(), context_.abi(), &ports);
+  stage.call(&weir_component_table::ports, context_.abi(), &ports);
+  for (const Output& output : stage.outputs) {
+    if (&stage.output(output.name) != &output || output.name.empty())
+      throw Error("each output needs a name of its own, and '{}' is not", output.name).hint("rename it");
+  }
+  if (stage.stays_out && !stage.is_destination())
+    throw Error("only a destination can stay out of the flow's transaction")
+        .at(stage.node.find("transaction"))
+        .hint("remove the key");
   const weir::Node given = stage.node.find("input");
   if (given && std::all_of(stage.inputs.begin(), stage.inputs.end(),
                            [](const Input& input) { return input.reference != nullptr; })) {
@@ -119,22 +153,11 @@ void Graph::connect(Stage& stage, Input& input, Stage* above) {
   try {
     const std::string_view text = reference ? reference.source() : "";
     const std::string_view name = text.substr(0, text.find('.'));
-    input.from_stage = above;
-    if (reference) {
-      const auto found = std::find_if(stages_.begin(), stages_.end(),
-                                      [name](const Stage& known) { return known.name == name; });
-      if (found == stages_.end()) {
-        std::vector<std::string> names;
-        for (const Stage& known : stages_) names.push_back(known.name);
-        throw Error("there is no component '{}' for it to read", name)
-            .hint("{}", weir::kit::suggest(name, names, "components"));
-      }
-      input.from_stage = &*found;
-    }
+    input.from_stage = reference ? &this->stage(name) : above;
     if (input.from_stage == nullptr)
       throw Error("it needs an input, and has no component above it")
           .hint("put a source first, or set 'input'");
-    input.from = &find_output(*input.from_stage, text.substr(std::min(name.size() + 1, text.size())));
+    input.from = &input.from_stage->output(text.substr(std::min(name.size() + 1, text.size())));
     input.from->readers.push_back(&input);
   } catch (Error& error) {
     complain(stage.blame(error.at(reference)));
@@ -184,15 +207,16 @@ void Graph::bind(Stage& stage) const {
                                std::deque<Output>& outputs = static_cast<Stage*>(self)->outputs;
                                if (output < outputs.size()) outputs[output].schema = weir::from_abi(*schema);
                              }};
-  weir::call(stage.table.bind, stage.instance.get(), context_.abi(), &schemas);
+  stage.call(&weir_component_table::bind, context_.abi(), &schemas);
   stage.is_bound = std::all_of(stage.outputs.begin(), stage.outputs.end(),
                                [](const Output& output) { return output.schema.has_value(); });
 }
 
-void Graph::bind(bool outside_world) {
+void Graph::bind(bool outside_world, Rehearsal* rehearsal) {
   const auto attempt = [&](Stage& stage) {
     try {
-      if (outside_world) stage.instance.validate(context_.abi());
+      if (rehearsal != nullptr && rehearsal->stand_in(*this, stage)) return;
+      if (outside_world) stage.instance.value().validate(context_.abi());
       if (is_wired_) bind(stage);
     } catch (const Error& error) {
       context_.complain(stage.blame(error));

@@ -2,7 +2,7 @@
 
 #include <weir/kit/spool.hpp>
 
-#include "taps.hpp"
+#include "counts.hpp"
 
 #include <map>
 #include <mutex>
@@ -46,7 +46,7 @@ class Lane {
   Lane& operator=(const Lane&) = delete;
   ~Lane() {
     for (const Part& part : parts_) {
-      if (part.has_worker) part.stage->table.worker_destroy(part.worker);
+      if (part.has_worker) part.stage->table->worker_destroy(part.worker);
     }
   }
 
@@ -59,7 +59,7 @@ class Lane {
       if (replayed != nullptr) {
         claimed = progress_.inputs.at(replayed).spool.read(reading_) ? 1 : 0;
       } else {
-        weir::call(stage.table.claim, part_of(stage).worker, &claimed);
+        weir::call(stage.table->claim, part_of(stage).worker, &claimed);
       }
     });
     chunk_ = number;
@@ -74,7 +74,7 @@ class Lane {
         return deliver(*replayed, progress_.inputs.at(replayed).spool.unpack(reading_));
       Part& part = part_of(stage);
       part.took_part = true;
-      weir::call(stage.table.produce, part.worker, &part.emitter);
+      weir::call(stage.table->produce, part.worker, &part.emitter);
     });
     if (await_turn()) flush();
     has_chunk_ = false;
@@ -104,8 +104,7 @@ class Lane {
 
   Part& part_of(const Stage& stage) {
     Part& part = parts_[stage.position];
-    if (!part.has_worker)
-      weir::call(stage.table.worker_create, stage.instance.get(), context_.abi(), &part.worker);
+    if (!part.has_worker) stage.call(&weir_component_table::worker_create, stage.context.abi(), &part.worker);
     part.has_worker = true;
     return part;
   }
@@ -119,7 +118,7 @@ class Lane {
   void flush() {
     for (Part& part : parts_) {
       if (std::exchange(part.took_part, false))
-        attempt(*part.stage, [&] { weir::call(part.stage->table.flush, part.worker); });
+        attempt(*part.stage, [&] { weir::call(part.stage->table->flush, part.worker); });
     }
     for (auto& waiting : packed_) {
       attempt(*waiting.first->stage, [&] { progress_.inputs.at(waiting.first).spool.write(waiting.second); });
@@ -132,13 +131,20 @@ class Lane {
 
   static int32_t is_read(void* self, uint64_t index) {
     const std::deque<Output>& outputs = static_cast<Part*>(self)->stage->outputs;
-    return index < outputs.size() && !(outputs[index].readers.empty() && outputs[index].taps.empty()) ? 1 : 0;
+    if (index >= outputs.size()) return 0;
+    const Output& output = outputs[index];
+    return !output.readers.empty() || !output.watchers.empty() || output.is_counted ? 1 : 0;
   }
 
   static weir_status emit(void* self, uint64_t index, const ArrowArray* batch, const weir_report* report) {
     const Part& part = *static_cast<Part*>(self);
     if (part.stage->inputs.empty()) part.lane->context_.add_rows(static_cast<uint64_t>(batch->length));
-    return weir::guard(report, [&] { part.lane->pass_on(part.stage->outputs.at(index), batch); });
+    return weir::guard(report, [&] {
+      Output& output = part.stage->outputs.at(index);
+      part.lane->pass_on(output, batch);
+      if (output.takes_rejects() && rejects_of(*part.stage) > part.stage->most_rejects)
+        throw too_many_rejects(*part.stage);
+    });
   }
 
   void pass_on(Output& output, const ArrowArray* batch) {
@@ -154,8 +160,8 @@ class Lane {
     }
     if (batch->length == 0) return;
     output.rows += static_cast<uint64_t>(batch->length);
-    for (Tap* tap : output.taps) {
-      if (tap->wants_rows() && await_turn()) tap->write(context_, {schema, batch});
+    for (Watcher* watcher : output.watchers) {
+      if (watcher->wants_rows() && await_turn()) watcher->write(context_, {schema, batch});
     }
     for (const Input* reader : output.readers) attempt(*reader->stage, [&] { deliver(*reader, batch); });
     if (failure_) throw Error(*failure_);
@@ -169,7 +175,7 @@ class Lane {
       throw Error("an earlier row has failed");
     Part& part = part_of(stage);
     part.took_part = true;
-    weir::call(stage.table.process, part.worker, input.index, batch, &part.emitter);
+    weir::call(stage.table->process, part.worker, input.index, batch, &part.emitter);
   }
 
   weir::Context context_;
@@ -184,7 +190,8 @@ class Lane {
 
 class Mover {
  public:
-  Mover(const weir::Context& context, const Graph& graph) : context_(context), graph_(graph) {
+  Mover(const weir::Context& context, const Graph& graph, std::function<bool()> is_enough)
+      : context_(context), graph_(graph), is_enough_(std::move(is_enough)) {
     progress_.current_input.resize(graph.order().size());
     for (const Stage* stage : graph.order()) {
       for (const Input& input : stage->inputs) progress_.inputs.emplace(&input, input);
@@ -215,7 +222,7 @@ class Mover {
     std::mutex claiming;
     const auto claim = [&](Lane& lane) {
       const std::lock_guard lock(claiming);
-      if (is_exhausted || progress_.has_failed) return false;
+      if (is_exhausted || progress_.has_failed || is_enough_()) return false;
       const bool claimed = lane.claim(stage, replayed, next_chunk_);
       next_chunk_ += claimed ? 1 : 0;
       is_exhausted = !claimed || lane.has_failed();
@@ -244,6 +251,7 @@ class Mover {
 
   weir::Context context_;
   const Graph& graph_;
+  std::function<bool()> is_enough_;
   Progress progress_;
   uint32_t next_chunk_ = 0;
   std::mutex lanes_mutex_;
@@ -253,6 +261,8 @@ class Mover {
 
 }  // namespace
 
-void move_rows(const weir::Context& context, const Graph& graph) { Mover(context, graph).run(); }
+void move_rows(const weir::Context& context, const Graph& graph, std::function<bool()> is_enough) {
+  Mover(context, graph, std::move(is_enough)).run();
+}
 
 }  // namespace data_flow

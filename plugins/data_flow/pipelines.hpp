@@ -11,6 +11,7 @@
 namespace data_flow {
 
 // Throws the fault of the earliest chunk that has one.
-void move_rows(const weir::Context& context, const Graph& graph);
+void move_rows(
+    const weir::Context& context, const Graph& graph, std::function<bool()> is_enough = [] { return false; });
 
 }  // namespace data_flow

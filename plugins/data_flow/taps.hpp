@@ -3,7 +3,8 @@
 
 #include <weir/kit/csv_encoder.hpp>
 #include <weir/kit/os.hpp>
-#include <weir/plugin.hpp>
+
+#include "graph.hpp"
 
 #include <atomic>
 #include <mutex>
@@ -12,7 +13,7 @@ namespace data_flow {
 
 // It lasts for the whole execution, so the passes of a loop share its file and its limit. It writes
 // outside any transaction, and its own trouble never fails a flow. Any thread.
-class Tap {
+class Tap : public Watcher {
  public:
   Tap(std::string task, const weir::Port& port, std::string path, uint64_t max_rows)
       : task_(std::move(task)),
@@ -28,8 +29,8 @@ class Tap {
   void create_file(const weir::Context& context);
   // Called whenever the flow is bound, which may be before there is a file.
   void set_columns(const weir::Context& context, const weir::Schema& columns);
-  bool wants_rows() const { return rows_left_ > 0; }
-  void write(const weir::Context& context, const weir::Batch& batch);
+  bool wants_rows() const override { return rows_left_ > 0; }
+  void write(const weir::Context& context, const weir::Batch& batch) override;
 
  private:
   void open_next_file(const weir::Context& context);

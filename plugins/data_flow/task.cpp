@@ -1,4 +1,8 @@
+#include <weir/resource.hpp>
+
+#include "counts.hpp"
 #include "pipelines.hpp"
+#include "rehearsal.hpp"
 #include "taps.hpp"
 
 namespace data_flow {
@@ -7,27 +11,36 @@ namespace {
 struct DataFlow {
   weir::Extensions components;
   std::optional<Graph> graph;  // bound by `validate`, which comes before `run`
+  Rehearsal* rehearsal = nullptr;
 
   static void describe(weir::Spec<DataFlow>& spec) {
     spec.type("data_flow")
         .summary("Streams rows from sources, through transformations, to destinations.")
         .atomic();
-    spec.field("components", &DataFlow::components)
-        .of_kind("component")
-        .required()
-        .doc("The steps, each with a name and a type.")
-        .shared_key("input")
+    weir::Property& each = spec.field("components", &DataFlow::components)
+                               .of_kind("component")
+                               .required()
+                               .doc("The steps, each with a name and a type.");
+    each.shared_key("input").fixed().doc("COMPONENT or COMPONENT.OUTPUT; by default, the component above.");
+    each.shared_key("count_into", WEIR_HOLDS_VARIABLE, WEIR_SHAPE_ONE | WEIR_SHAPE_MAP)
+        .doc(
+            "OUTPUT: VARIABLE. A variable alone counts the main output, or the rows that a destination "
+            "took.");
+    each.shared_key("max_errors")
+        .doc("A count, or a share such as 2%. The flow fails if the component redirects more rows.");
+    each.shared_key("transaction")
+        .choices("supported not_supported")
         .fixed()
-        .doc("COMPONENT or COMPONENT.OUTPUT; by default, the component above.");
+        .doc("A destination with not_supported keeps its rows past `max_errors`, and past a later rollback.");
   }
 
   void check(weir::Context& context) const {
     Graph structure(context, components);
     structure.bind(false);
+    prepare_counts(context, structure);
     for (const Stage* stage : structure.order()) {
       for (const Output& output : stage->outputs) {
-        weir::Port port{stage->name, output.name, output.schema.value_or(weir::Schema()),
-                        (output.flags & WEIR_OUTPUT_MAIN) != 0};
+        weir::Port port{stage->name, output.name, output.schema.value_or(weir::Schema()), output.is_main()};
         for (const Input* reader : output.readers) port.readers.push_back(reader->stage->name);
         context.declare_port(port);
       }
@@ -35,53 +48,62 @@ struct DataFlow {
   }
 
   void validate(weir::Context& context) {
-    graph.emplace(context, components).bind(true);
+    graph.emplace(context, components);
+    rehearsal = graph->is_wired() ? Rehearsal::of(context) : nullptr;
+    if (rehearsal != nullptr) rehearsal->direct(*graph);
+    graph->bind(true, rehearsal);
+    prepare_counts(context, *graph);
     for (Stage* stage : graph->order()) {
       for (Output& output : stage->outputs) {
         if (!output.schema) continue;
-        output.taps = taps_on(context, stage->name, output.name);
-        for (Tap* tap : output.taps) tap->set_columns(context, *output.schema);
+        for (Tap* tap : taps_on(context, stage->name, output.name)) {
+          tap->set_columns(context, *output.schema);
+          output.watchers.push_back(tap);
+        }
       }
     }
   }
 
+  // For the stages that stay out of the transaction, or for the others.
   template <class Step>
-  void for_each_stage(const weir::Context& context, Step weir_component_table::*step) const {
+  void for_each_stage(bool stays_out, Step weir_component_table::*step) const {
     for (const Stage* stage : graph.value().order()) {
       try {
         if (!stage->is_bound)
           throw weir::Error("it did not type its outputs").hint("report this to the plugin's author");
-        weir::call(stage->table.*step, stage->instance.get(), context.abi());
+        if (stage->stays_out == stays_out) stage->call(step, stage->context.abi());
       } catch (const weir::Error& error) {
         throw stage->blame(error);
       }
     }
   }
 
-  void run(weir::Context& context) const {
-    for_each_stage(context, &weir_component_table::open);
-    move_rows(context, graph.value());
-    for_each_stage(context, &weir_component_table::finish);
-    for_each_stage(context, &weir_component_table::publish);
-    count_rows(context);
+  void open(const weir::Context& context) const {
+    for (Stage* stage : graph.value().order()) {
+      if (stage->stays_out) stage->context = weir::apart(context);
+    }
+    // In this order, a database that the flow holds is refused, and not waited for.
+    for (const bool stays_out : {false, true}) for_each_stage(stays_out, &weir_component_table::open);
   }
 
-  // Each output that has or could have had rows to show, and what each destination took.
-  void count_rows(const weir::Context& context) const {
-    for (const Stage* stage : graph.value().order()) {
-      for (const Output& output : stage->outputs) {
-        if (output.rows == 0 && output.readers.empty()) continue;
-        context.count((output.flags & WEIR_OUTPUT_MAIN) != 0 ? stage->name : stage->name + "." + output.name,
-                      output.rows);
-      }
-      for (const Input& input : stage->inputs) {
-        if (stage->outputs.empty()) context.count(stage->name, input.from->rows);
-      }
+  void run(weir::Context& context) const {
+    if (rehearsal != nullptr) return rehearsal->run(context, graph.value(), [&] { open(context); });
+    open(context);
+    move_rows(context, graph.value());
+    const std::optional<weir::Error> failure = find_too_many_rejects(context, graph.value());
+    if (!failure) store_counts(context, graph.value());
+    for (const auto step : {&weir_component_table::finish, &weir_component_table::publish}) {
+      if (!failure) for_each_stage(false, step);
+      for_each_stage(true, step);
     }
+    weir::keep_apart(context);
+    if (failure) throw weir::Error(*failure);
+    report_counts(context, graph.value());
   }
 };
 
 }  // namespace
 }  // namespace data_flow
 
-WEIR_PLUGIN("data_flow", WEIR_VERSION, data_flow::DataFlow, weir::Group<data_flow::declare_taps>)
+WEIR_PLUGIN("data_flow", WEIR_VERSION, data_flow::DataFlow, data_flow::Rehearsal,
+            weir::Group<data_flow::declare_taps>)

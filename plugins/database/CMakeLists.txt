@@ -1,2 +1,2 @@
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
-add_builtin_plugin(database SOURCES destination.cpp source.cpp LIBRARIES Weir::kit ${XXHASH_LIBRARY})
+add_builtin_plugin(database SOURCES command.cpp destination.cpp source.cpp LIBRARIES Weir::kit ${XXHASH_LIBRARY})

@@ -3,4 +3,5 @@
 
 #include <weir/plugin.hpp>
 
+weir::Declarations declare_command();
 weir::Declarations declare_destination();

@@ -1,11 +1,9 @@
 #include <weir/component.hpp>
 #include <weir/database.hpp>
-#include <weir/kit/decimal.hpp>
-#include <weir/kit/parse.hpp>
-#include <weir/kit/print.hpp>
+#include <weir/kit/conversion.hpp>
 #include <weir/kit/row_errors.hpp>
 #include <weir/kit/spelling.hpp>
-#include <weir/program.hpp>
+#include <weir/kit/table_columns.hpp>
 
 #include "database.hpp"
 
@@ -19,79 +17,6 @@ namespace {
 namespace kit = weir::kit;
 using weir::Database;
 using weir::Error;
-using weir::Type;
-
-// Gives a column the type of the table's, and never changes a value on the way.
-class Conversion {
- public:
-  Conversion(const weir::Schema& input, size_t position, Type to) : position_(position), to_(to) {
-    const Type from = input[position].type;
-    const bool is_exact = from.is_integer() || from.id == WEIR_DECIMAL;
-    const bool only_widens = (from.is_integer() && to.is_integer()) ||
-                             (is_exact && to.id == WEIR_DECIMAL && to.scale >= from.scale) ||
-                             (from.id == WEIR_STRING && to == Type()) ||
-                             (from.id == WEIR_DATE && to.is_timestamp());
-    if (from != to && only_widens) cast_.emplace(input, position, to);
-  }
-
-  weir::Column apply(const weir::Batch& batch, weir::Faults& faults) {
-    if (cast_) return cast_->evaluate(batch, faults);
-    weir::Column column = batch[position_];
-    if (column.type() == to_) return column;
-    // A cast would round. By way of its digits, what does not fit shows.
-    const bool is_flag = column.type().id == WEIR_BOOL && to_.is_number();
-    const weir::Column given = column;
-    if (column.type().id != WEIR_STRING) {
-      kit::print_column(column, printed_);
-      column = printed_.finish();
-    }
-    converted_.reset(to_, column.size());
-    converted_.inherit_nulls(given);
-    for (size_t row = 0; row < column.size(); ++row) {
-      if (!given.is_null(row))
-        kit::parse_into(!is_flag             ? column.text(row)
-                        : given.boolean(row) ? "1"
-                                             : "0",
-                        {}, converted_, row, faults);
-    }
-    if (to_.is_float() && given.type().is_number()) find_rounded(given, faults);
-    return converted_.finish();
-  }
-
- private:
-  // A float holds a number if its own shortest digits give that back.
-  void find_rounded(const weir::Column& given, weir::Faults& faults) {
-    const auto as_exact = [](Type type) {
-      return type.is_float() ? type : Type::decimal(kit::max_precision, type.scale);
-    };
-    const auto read = [](const weir::Column& text, Type type, kit::ColumnBuilder& out) {
-      weir::Faults unfit;
-      out.reset(type, text.size());
-      for (size_t row = 0; row < text.size(); ++row) {
-        if (text.is_null(row))
-          out.set_null(row);
-        else
-          kit::parse_into(text.text(row), {}, out, row, unfit);
-      }
-      return out.finish();
-    };
-    const weir::Column before = read(printed_.finish(), as_exact(given.type()), before_);
-    kit::print_column(converted_.finish(), printed_);
-    const weir::Column after = read(printed_.finish(), as_exact(given.type()), after_);
-    for (size_t row = 0; row < given.size(); ++row) {
-      if (converted_.is_null(row) || (!after.is_null(row) && before.bytes(row) == after.bytes(row))) continue;
-      faults.push_back({row, WEIR_FAULT_TRUNCATION,
-                        weir::format("{} would round {}", to_, kit::to_text(given.value(row)))});
-    }
-  }
-  size_t position_;
-  Type to_;
-  std::optional<weir::Program> cast_;
-  kit::ColumnBuilder printed_;
-  kit::ColumnBuilder converted_;
-  kit::ColumnBuilder before_;
-  kit::ColumnBuilder after_;
-};
 
 // The keys of an upsert so far, each as a 128-bit hash.
 class SeenKeys {
@@ -154,7 +79,7 @@ class DbDestination : public weir::Component, public kit::ErrorPolicy {
   }
 
   void ports(weir::Ports& ports) override {
-    ports.input();
+    ports.input().consumes();
     // Which rows are refused, and which key comes second, depends on their order.
     if (!redirects() && mode_ != "upsert") ports.parallel();
     if (redirects()) add_error_output(ports);
@@ -276,15 +201,13 @@ class DbDestination : public weir::Component, public kit::ErrorPolicy {
 
     DbDestination& owner_;
     kit::RowErrors errors_;
-    std::vector<Conversion> conversions_;
+    std::vector<kit::Conversion> conversions_;
     std::unique_ptr<Database::Writer::Chunk> chunk_;
     weir::ColumnList columns_;
     weir::Faults faults_;
     std::vector<bool> is_bad_;
     kit::RowPicker picker_;
   };
-
-  bool redirects() const { return on_error == "redirect" || on_truncation == "redirect"; }
 
   void describe_table(const Database& database) {
     table_columns_ = database.describe_table(table_.value);
@@ -298,8 +221,9 @@ class DbDestination : public weir::Component, public kit::ErrorPolicy {
     target_ = {table_.value, {}};
     for (size_t i = 0; i < chosen_.schema.size(); ++i) {
       const weir::Node where = choice_.empty() ? table_.node : choice_[i].node;
-      weir::Field column =
-          table_columns_ ? column_in(*table_columns_, chosen_.schema[i].name, where) : chosen_.schema[i];
+      weir::Field column = table_columns_
+                               ? kit::column_in(table_.value, *table_columns_, chosen_.schema[i].name, where)
+                               : chosen_.schema[i];
       if (has_loose_types_) column.type = chosen_.schema[i].type;
       kit::add_column(target_.columns, column, where);
     }
@@ -318,19 +242,6 @@ class DbDestination : public weir::Component, public kit::ErrorPolicy {
       }
       target_.keys.push_back(target_.columns[key_positions_.back()].name);
     }
-  }
-
-  // Exactly, or else in another letter case.
-  const weir::Field& column_in(const weir::Schema& columns, const std::string& name, weir::Node where) const {
-    if (const std::optional<size_t> position = weir::find_column(columns, name)) return columns[*position];
-    for (const weir::Field& column : columns) {
-      if (weir::ascii_lower(column.name) == weir::ascii_lower(name)) return column;
-    }
-    throw Error("the table '{}' has no column '{}'", table_.value, name)
-        .at(where)
-        .hint("choose what to write with 'columns'; {}",
-              kit::suggest(name, weir::names_of(columns), "table's columns"))
-        .may_appear_later();
   }
 
   weir::ConnectionName connection_;

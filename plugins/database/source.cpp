@@ -98,4 +98,5 @@ class DbSource : public weir::Component {
 
 }  // namespace
 
-WEIR_PLUGIN("database", WEIR_VERSION, DbSource, weir::Group<declare_destination>)
+WEIR_PLUGIN("database", WEIR_VERSION, DbSource, weir::Group<declare_command>,
+            weir::Group<declare_destination>)

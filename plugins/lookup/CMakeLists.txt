@@ -1,4 +1,2 @@
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-add_builtin_plugin(lookup SOURCES key_index.cpp lookup.cpp LIBRARIES Weir::kit)
-target_include_directories(lookup SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_compile_options(lookup PRIVATE ${WEIR_HOT})
+add_builtin_plugin(lookup SOURCES lookup.cpp query.cpp reference.cpp LIBRARIES Weir::kit)
+set_source_files_properties(lookup.cpp reference.cpp PROPERTIES COMPILE_OPTIONS "${WEIR_HOT}")

@@ -1,233 +1,342 @@
-#include <weir/kit/row_errors.hpp>
-#include <weir/kit/spelling.hpp>
-#include <weir/program.hpp>
+#include <weir/component.hpp>
+#include <weir/kit/table_columns.hpp>
 
-#include "key_index.hpp"
+#include "query.hpp"
+#include "reference.hpp"
+#include "settings.hpp"
 
+#include <map>
 #include <mutex>
+#include <set>
 
 namespace lookup {
 namespace {
 
-namespace kit = weir::kit;
+using weir::Database;
 using weir::Error;
 
-class Lookup : public weir::Component {
+// The references that an execution's flows share.
+class SharedCaches : public weir::Object {
  public:
-  static void describe(weir::Spec<Lookup>& spec) {
-    spec.type("lookup")
-        .summary(
-            "Adds columns from the reference row that has the same key. The reference is held in memory.")
-        .no_side_effects();
-    spec.field("reference", &Lookup::reference_)
-        .required()
-        .fixed()
-        .doc("The output to look rows up in. It is read whole, first.");
-    spec.field("keys", &Lookup::keys_)
-        .required()
-        .doc("COLUMN: REFERENCE_COLUMN. Text must match exactly, and NULL matches nothing.");
-    spec.field("add", &Lookup::choice_)
-        .or_list()
-        .fixed()
-        .doc("A list of the reference's columns, or NEW_NAME: REFERENCE_COLUMN.");
-    spec.field("on_no_match", &Lookup::on_no_match_)
-        .choices("fail redirect ignore")
-        .fallback("fail")
-        .doc("Such a row fails the task, goes to the `no_match` output, or gets NULLs.");
-    spec.field("on_duplicate", &Lookup::on_duplicate_)
-        .choices("fail first")
-        .fallback("fail")
-        .doc("What to do if the reference has a key twice.");
+  using Interface = SharedCaches;
+  static constexpr std::string_view kind = "cache";
+  static const void* table(std::string_view /*id*/) { return nullptr; }
+  static void describe(weir::Spec<SharedCaches>& spec) {
+    spec.type("lookup").summary("Keeps the references of lookups with cache: shared.").no_side_effects();
   }
 
-  void ports(weir::Ports& ports) override {
-    ports.input(reference_.node)
-        .input()
-        .parallel()
-        .output()
-        .output("no_match", on_no_match_ == "redirect" ? WEIR_OUTPUT_MUST_BE_READ : 0);
-  }
-
-  std::vector<weir::Schema> bind(weir::Context& /*context*/) override {
-    const weir::Schema& reference = input_schema(reference_input);
-    const weir::Schema& rows = input_schema(row_input);
-    for (const weir::Named<std::string>& key : keys_) {
-      const size_t theirs = kit::require_column(reference, key.value, key.node);
-      const size_t ours = kit::require_column(rows, key.name, key.node);
-      const std::optional<weir::Type> common =
-          weir::Program::common_type(rows[ours].type, reference[theirs].type);
-      if (!common || rows[ours].type.is_float() != reference[theirs].type.is_float()) {
-        throw Error("'{}' is {}, and the reference's '{}' is {}", key.name, rows[ours].type, key.value,
-                    reference[theirs].type)
-            .at(key.node)
-            .hint("give them one type");
-      }
-      bound_keys_.push_back({{theirs, ours}, *common});
-    }
-    if (!choice_.empty()) added_ = {reference, choice_};
-    weir::Schema output = rows;
-    for (size_t i = 0; i < added_.schema.size(); ++i) {
-      kit::add_column(output, added_.schema[i], choice_[i].node);
-      cache_.emplace_back(added_.schema[i].type);
-    }
-    return {output, rows};
-  }
-
-  std::unique_ptr<weir::Worker> worker(weir::Context& /*context*/) override {
-    return std::make_unique<Matcher>(*this);
+  // No lock is held while it loads, as that may wait for a database which another flow has.
+  std::shared_ptr<Reference> find_or_load(const std::string& name,
+                                          const std::function<std::shared_ptr<Reference>()>& load) {
+    std::unique_lock lock(mutex_);
+    if (const auto found = references_.find(name); found != references_.end()) return found->second;
+    lock.unlock();
+    const std::shared_ptr<Reference> loaded = load();
+    lock.lock();
+    return references_.try_emplace(name, loaded).first->second;
   }
 
  private:
-  static constexpr size_t reference_input = 0;
-  static constexpr size_t row_input = 1;
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<Reference>> references_;
+};
 
-  struct BoundKey {
-    std::array<size_t, 2> positions;  // in each input
-    weir::Type type;
-  };
+class Lookup : public weir::Component, public Settings {
+ public:
+  static void describe(weir::Spec<Lookup>& spec) {
+    spec.type("lookup")
+        .summary("Adds columns from the reference's row that has the same key.")
+        .transactional();
+    describe_lookup(spec);
+  }
 
-  // The key columns of one input, as the types in which they are compared.
-  class KeyReader {
-   public:
-    KeyReader(const Lookup& lookup, size_t input) {
-      for (const BoundKey& key : lookup.bound_keys_) {
-        casts_.emplace_back(lookup.input_schema(input), key.positions[input], key.type);
-        schema_.push_back({lookup.input_schema(input)[key.positions[input]].name, key.type});
-      }
+  void ports(weir::Ports& ports) override {
+    require_sense();
+    if (reference.node) ports.input(reference.node);
+    row_input_ = reference.node ? 1 : 0;
+    if (!inserts() && !asks_by_key()) ports.parallel();
+    ports.input().output().output("no_match", on_no_match == "redirect" ? WEIR_OUTPUT_MUST_BE_READ : 0);
+  }
+
+  void validate(weir::Context& context) {
+    if (!connection) return;
+    const Database database(context, connection, inserts() ? WEIR_USE_WRITE : WEIR_USE_READ);
+    weir::Schema types;
+    for (const auto& column : declared) types.push_back({column.name, column.value});
+    try {
+      const Query& query = query_.emplace(
+          database, sql ? weir::Sql(context, sql) : weir::Sql().code("select * from ").table(target.value),
+          types);
+      for (const auto& column : declared) kit::require_column(query.columns(), column.name, column.node);
+      if (inserts()) table_columns_ = kit::require_table(database, target);
+    } catch (Error& error) {
+      throw error.at(sql).at(target.node);
     }
+  }
 
-    const Keys& read(const weir::Batch& batch) {
-      columns_.clear();
-      weir::Faults faults;
-      for (weir::Program& cast : casts_) columns_.push_back(cast.evaluate(batch, faults));
-      if (!faults.empty())
-        throw Error("a key cannot be compared: {}", faults[0].message).hint("give both sides one type");
-      keys_.encode(columns_);
-      return keys_;
+  std::vector<weir::Schema> bind(weir::Context& context) override {
+    limit_ = memory_limit();
+    if (connection && !query_) return {};
+    const weir::Schema& theirs = query_ ? query_->columns() : input_schema(0);
+    const weir::Schema& ours = input_schema(row_input_);
+    const auto [our_key, their_key] = kit::paired_by(ours, theirs, keys);
+    key_ = our_key;
+    shape_.title = query_ ? "the reference" : weir::format("'{}'", reference.value);
+    shape_.matches_nulls = match_nulls;
+    shape_.takes_first = on_duplicate == "first";
+    shape_.rule = {ignore_case, ignore_trailing_spaces};
+    weir::Schema output = ours;
+    if (!add.empty()) taken_ = {theirs, add};
+    for (size_t i = 0; i < add.size(); ++i) kit::add_column(output, taken_.schema[i], add[i].node);
+    shape_.added_count = add.size();
+    for (const kit::KeyColumn& column : their_key)
+      shape_.key.push_back({take(theirs, column.position), column.type});
+    if (range) bind_range(context, ours, theirs);
+    shape_.columns = taken_.schema;
+    if (query_ && !query_->narrow_by(ours, our_key, their_key, *this) && asks_by_key()) {
+      throw Error("the database cannot be asked for these keys, as it may compare their type in another way")
+          .at(cache.node)
+          .hint("use cache: full, or a key of integers or text on both sides");
     }
+    if (inserts()) bind_members(context, ours);
+    return {output, ours};
+  }
 
-    std::string describe(size_t row) const {
-      weir::ColumnList list;
-      for (const weir::Column& column : columns_) list.add(column);
-      return kit::describe_row({schema_, list.batch(keys_.size())}, row);
-    }
+  void open(weir::Context& context) override {
+    if (connection) database_.emplace(context, connection, inserts() ? WEIR_USE_WRITE : WEIR_USE_READ);
+    const auto load = [&] {
+      auto loaded = std::make_shared<Reference>(context, shape_);
+      if (!query_ || !database_) return loaded;
+      if (!asks_by_key())
+        query_->read_all(*database_, [&](const weir::Batch& rows) {
+          context.stop_if_cancelled();
+          loaded->add(narrow(rows));
+        });
+      loaded->seal();
+      return loaded;
+    };
+    reference_ = cache.value != "shared"
+                     ? load()
+                     : static_cast<SharedCaches*>(context.shared(SharedCaches::kind, "lookup").instance)
+                           ->find_or_load(shared_name(), load);
+  }
 
-   private:
-    weir::Schema schema_;
-    std::vector<weir::Program> casts_;
-    std::vector<weir::Column> columns_;
-    Keys keys_;
-  };
+  std::unique_ptr<weir::Worker> worker(weir::Context& context) override {
+    return std::make_unique<Matcher>(*this, context);
+  }
 
+ private:
   class Matcher : public weir::Worker {
    public:
-    explicit Matcher(Lookup& lookup)
+    Matcher(Lookup& lookup, const weir::Context& context)
         : lookup_(lookup),
-          row_keys_(lookup, row_input),
-          reference_keys_(lookup, reference_input),
-          added_(lookup.cache_.size()) {}
+          context_(context),
+          keys_(context, lookup.input_schema(lookup.row_input_), lookup.key_, lookup,
+                kit::KeyEncoder::Use::equality),
+          points_(context, lookup.input_schema(lookup.row_input_), lookup.point_, lookup,
+                  kit::KeyEncoder::Use::equality),
+          held_(lookup.shape_.columns),
+          added_(lookup.add.size()) {}
 
     void process(size_t input, const weir::Batch& batch, weir::Emitter& emitter) override {
-      if (input == row_input) return match(batch, emitter);
+      if (input == lookup_.row_input_) return match(batch, emitter);
       // Held until this chunk's turn, so that "first" does not depend on the threads.
-      held_.resize(batch.width());
-      for (size_t i = 0; i < batch.width(); ++i) {
-        if (held_rows_ == 0) held_[i].reset(batch[i].type(), 0);
-        held_[i].append(batch[i]);
-      }
-      held_rows_ += batch.rows();
+      columns_.clear();
+      for (const size_t position : lookup_.taken_.positions) columns_.add(batch[position]);
+      held_.add({lookup_.shape_.columns, columns_.batch(batch.rows())});
     }
 
     void flush() override {
-      if (held_rows_ == 0) return;
-      weir::ColumnList columns;
-      for (kit::ColumnBuilder& column : held_) columns.add(column.finish());
-      lookup_.remember({lookup_.input_schema(reference_input), columns.batch(std::exchange(held_rows_, 0))},
-                       reference_keys_);
+      if (held_.count() == 0) return;
+      lookup_.reference_->add(held_.batch());
+      held_.clear();
     }
 
    private:
     void match(const weir::Batch& batch, weir::Emitter& emitter) {
-      lookup_.index_.find_all(row_keys_.read(batch), entries_);
+      if (!lookup_.query_) std::call_once(lookup_.sealing_, [this] { lookup_.reference_->seal(); });
+      const kit::Keys& keys = keys_.encode(batch);
+      if (lookup_.asks_by_key() || lookup_.inserts()) lookup_.fetch_missing(context_, batch, keys);
+      const Reference& rows = *lookup_.reference_;
+      rows.find_keys(keys, entries_);
+      rows.find_rows(lookup_.range ? &points_.encode(batch) : nullptr, entries_);
       matched_.clear();
       unmatched_.clear();
-      const bool keeps_all = lookup_.on_no_match_ == "ignore";
+      const bool keeps_all = lookup_.on_no_match == "ignore";
       for (uint32_t row = 0; row < entries_.size(); ++row)
-        (keeps_all || entries_[row] != KeyIndex::absent ? matched_ : unmatched_).push_back(row);
-      if (!unmatched_.empty() && lookup_.on_no_match_ == "fail") {
-        throw Error("'{}' has no match for {}", lookup_.reference_.value, row_keys_.describe(unmatched_[0]))
-            .of_kind(WEIR_PROBLEM_DATA)
-            .hint("add it to the reference, or set on_no_match to redirect or ignore");
-      }
+        (keeps_all || entries_[row] != Reference::absent ? matched_ : unmatched_).push_back(row);
+      if (!unmatched_.empty() && lookup_.on_no_match != "redirect")
+        throw lookup_.no_match(batch, unmatched_[0]);
 
-      whole_.clear();
-      whole_.add(batch);
-      ColumnList& columns = unmatched_.empty() ? whole_ : picker_.pick(batch, matched_);
-      if (!keeps_all) std::erase(entries_, KeyIndex::absent);
-      const std::vector<weir::Column>& cache = lookup_.finished_cache();
+      columns_.clear();
+      columns_.add(batch);
+      weir::ColumnList& columns = unmatched_.empty() ? columns_ : picker_.pick(batch, matched_);
+      if (!keeps_all) std::erase(entries_, Reference::absent);
       for (size_t i = 0; i < added_.size(); ++i) {
-        added_[i].take(cache[i], entries_);
+        added_[i].take(rows.added(i), entries_);
         columns.add(added_[i].finish());
       }
       emitter.emit(0, columns.batch(matched_.size()));
       if (!unmatched_.empty()) emitter.emit(1, picker_.pick(batch, unmatched_).batch(unmatched_.size()));
     }
 
-    using ColumnList = weir::ColumnList;
-
     Lookup& lookup_;
-    KeyReader row_keys_;
-    KeyReader reference_keys_;
-    std::vector<kit::ColumnBuilder> held_;
-    size_t held_rows_ = 0;
+    weir::Context context_;
+    kit::KeyEncoder keys_;
+    kit::KeyEncoder points_;
+    kit::HeldRows held_;
     std::vector<uint32_t> entries_;
     std::vector<uint32_t> matched_;
     std::vector<uint32_t> unmatched_;
     std::vector<kit::ColumnBuilder> added_;
-    ColumnList whole_;
+    weir::ColumnList columns_;
     kit::RowPicker picker_;
   };
 
-  void remember(const weir::Batch& batch, KeyReader& reader) {
-    const Keys& keys = reader.read(batch);
-    for (size_t row = 0; row < batch.rows(); ++row) {
-      if (keys.has_null(row)) continue;
-      if (!index_.add(keys, row)) {
-        if (on_duplicate_ == "first") continue;
-        throw Error("'{}' has more than one of {}", reference_.value, reader.describe(row))
-            .of_kind(WEIR_PROBLEM_DATA)
-            .hint("make its keys unique, or set on_duplicate: first");
+  // Returns its place among the columns that are taken.
+  size_t take(const weir::Schema& theirs, size_t position) {
+    taken_.schema.push_back(theirs[position]);
+    taken_.positions.push_back(position);
+    return taken_.positions.size() - 1;
+  }
+
+  void bind_range(const weir::Context& context, const weir::Schema& ours, const weir::Schema& theirs) {
+    const auto position_of = [&](const weir::Schema& schema, std::string_view key) {
+      return kit::require_column(schema, range.find(key).source(), range.find(key));
+    };
+    const size_t point = position_of(ours, "column");
+    weir::Type type = ours[point].type;
+    for (const std::string_view end : {"from", "to"}) {
+      const weir::Field bound = taken_.schema[take(theirs, position_of(theirs, end))];
+      const std::optional<weir::Type> common = kit::type_for_both(type, bound.type);
+      if (!common || common->has_views()) {
+        throw Error("'{}' is {}, and the reference's '{}' is {}", ours[point].name, ours[point].type,
+                    bound.name, bound.type)
+            .at(range.find(end))
+            .hint("a range needs numbers, dates or times on both sides");
       }
-      for (size_t i = 0; i < cache_.size(); ++i) {
-        cache_[i].resize(cache_[i].size() + 1);
-        cache_[i].copy(cache_[i].size() - 1, batch[added_.positions[i]], row);
-      }
+      type = *common;
     }
+    point_ = {{point, type}};
+    shape_.range = type;
+    shape_.includes_end = context.value(range.find("includes_to")).as<bool>();
   }
 
-  // Once the reference has ended.
-  const std::vector<weir::Column>& finished_cache() {
-    std::call_once(cache_finished_, [this] {
-      for (kit::ColumnBuilder& column : cache_) cache_columns_.push_back(column.finish());
-    });
-    return cache_columns_;
+  void bind_members(const weir::Context& context, const weir::Schema& ours) {
+    const auto add_member = [&](const std::string& name, weir::Type type, weir::Node where) {
+      kit::add_column(members_, {kit::column_in(target.value, table_columns_, name, where).name, type},
+                      where);
+    };
+    for (size_t i = 0; i < keys.size(); ++i)
+      add_member(keys[i].value, ours[key_[i].position].type, keys[i].node);
+    for (const auto& column : inferred)
+      add_member(column.name, programs_.emplace_back(context, column.value, ours).type(), column.node);
   }
 
-  weir::Located<std::string> reference_;
-  std::vector<weir::Named<std::string>> keys_;
-  kit::ColumnChoice choice_;
-  std::string on_no_match_;
-  std::string on_duplicate_;
+  weir::Batch narrow(const weir::Batch& rows) {
+    narrowed_.clear();
+    for (const size_t position : taken_.positions) narrowed_.add(rows[position]);
+    return {shape_.columns, narrowed_.batch(rows.rows())};
+  }
 
-  std::vector<BoundKey> bound_keys_;
-  kit::ChosenColumns added_;
-  KeyIndex index_;
-  std::vector<kit::ColumnBuilder> cache_;
-  std::once_flag cache_finished_;
-  std::vector<weir::Column> cache_columns_;
+  // All that decides what the reference holds.
+  std::string shared_name() const {
+    std::string name =
+        weir::format("{}\n{}{} {} {} {} {} {} {}", database_.value().identity(), query_.value().text(),
+                     shape_.added_count, match_nulls, ignore_case, ignore_trailing_spaces, on_duplicate,
+                     shape_.includes_end, shape_.range.value_or(weir::Type()));
+    for (size_t i = 0; i < taken_.schema.size(); ++i)
+      name += weir::format(" {} {}", taken_.positions[i], taken_.schema[i].type);
+    for (const kit::KeyColumn& column : shape_.key) name += weir::format(" {}", column.type);
+    return name;
+  }
+
+  Error no_match(const weir::Batch& batch, size_t row) const {
+    kit::KeyColumns shown = key_;
+    shown.insert(shown.end(), point_.begin(), point_.end());
+    return Error("{} has no match for {}", shape_.title, kit::describe_key(batch, row, shown))
+        .of_kind(WEIR_PROBLEM_DATA)
+        .hint("{}", inserts() ? "a member is inferred only for a key that is not NULL and has no row, and "
+                                "the query must then find it"
+                              : "add it to the reference, or set on_no_match to redirect or ignore");
+  }
+
+  // Asks for each key that is wanted, by the first row that has it. `before` may add them to the table.
+  template <class IsWanted, class Before>
+  void ask(const weir::Batch& batch, const kit::Keys& wanted, IsWanted is_wanted, Before before) {
+    std::vector<uint32_t> entries;
+    reference_->find_keys(wanted, entries);
+    std::vector<uint32_t> rows;
+    const auto fetch = [&] {
+      before(rows);
+      query_.value().read_for(database_.value(), batch, rows,
+                              [&](const weir::Batch& found) { reference_->add(narrow(found)); });
+      reference_->seal();
+    };
+    std::set<std::string_view> asked;
+    for (uint32_t row = 0; row < entries.size(); ++row) {
+      if ((wanted.has_null(row) && !match_nulls) || !is_wanted(entries[row]) ||
+          !asked.insert(wanted[row]).second)
+        continue;
+      reference_->expect(wanted, row);
+      rows.push_back(row);
+      if (rows.size() < query_.value().keys_at_once()) continue;
+      fetch();
+      rows.clear();
+    }
+    if (!rows.empty()) fetch();
+  }
+
+  void fetch_missing(const weir::Context& context, const weir::Batch& batch, const kit::Keys& wanted) {
+    if (asks_by_key()) {
+      if (cache.value == "none" || reference_->memory() > limit_)
+        (reference_ = std::make_shared<Reference>(context, shape_))->seal();
+      ask(
+          batch, wanted, [](uint32_t entry) { return entry == Reference::absent; },
+          [](const auto& /*rows*/) {});
+    }
+    if (!inserts()) return;
+    ask(
+        batch, wanted, [&](uint32_t entry) { return !reference_->has_rows(entry); },
+        [&](const std::vector<uint32_t>& rows) { insert_members(context, batch, rows); });
+  }
+
+  void insert_members(const weir::Context& context, const weir::Batch& batch,
+                      std::span<const uint32_t> rows) {
+    kit::RowPicker picker;
+    const weir::Batch strangers(batch.schema(), picker.pick(batch, rows).batch(rows.size()));
+    weir::ColumnList columns;
+    for (const kit::KeyColumn& column : key_) columns.add(strangers[column.position]);
+    for (size_t i = 0; i < programs_.size(); ++i) {
+      weir::Faults faults;
+      columns.add(programs_[i].evaluate(strangers, faults));
+      if (!faults.empty())
+        throw Error("for {}: {}", kit::describe_key(strangers, faults[0].row, key_), faults[0].message)
+            .at(inferred[i].node)
+            .of_kind(WEIR_PROBLEM_DATA);
+    }
+    kit::insert_rows(database_.value(), target, table_columns_, {members_, columns.batch(rows.size())});
+    context.count(weir::format("inferred in {}", target.value), rows.size());
+  }
+
+  size_t row_input_ = 0;
+  std::optional<Query> query_;
+  weir::Schema table_columns_;
+  kit::KeyColumns key_;    // in the rows, as is the next
+  kit::KeyColumns point_;  // what a range must hold
+  kit::ChosenColumns taken_;
+  Shape shape_;
+  weir::Schema members_;
+  std::vector<weir::Program> programs_;
+  size_t limit_ = 0;
+
+  std::optional<Database> database_;
+  std::shared_ptr<Reference> reference_;
+  std::once_flag sealing_;
+  weir::ColumnList narrowed_;
 };
 
 }  // namespace
 }  // namespace lookup
 
-WEIR_PLUGIN("lookup", WEIR_VERSION, lookup::Lookup)
+WEIR_PLUGIN("lookup", WEIR_VERSION, lookup::Lookup, lookup::SharedCaches)

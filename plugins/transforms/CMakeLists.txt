@@ -1,2 +1,3 @@
-add_builtin_plugin(transforms SOURCES conditional_split.cpp derived_column.cpp union_all.cpp LIBRARIES Weir::kit)
-set_source_files_properties(conditional_split.cpp PROPERTIES COMPILE_OPTIONS "${WEIR_HOT}")
+add_builtin_plugin(transforms LIBRARIES Weir::kit
+  SOURCES conditions.cpp data_conversion.cpp derived_column.cpp passing.cpp sample.cpp union_all.cpp unpivot.cpp)
+set_source_files_properties(conditions.cpp PROPERTIES COMPILE_OPTIONS "${WEIR_HOT}")

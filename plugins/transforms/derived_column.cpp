@@ -49,11 +49,7 @@ struct DerivedColumn : weir::Component, kit::ErrorPolicy {
         const std::optional<size_t> replaced = replaced_[i];
         replaced ? columns_.replace(*replaced, result) : columns_.add(result);
       }
-      const ArrowArray* all = columns_.batch(batch.rows());
-      if (!errors_.settle(batch)) return emitter.emit(0, all);
-      emitter.emit(0,
-                   picker_.pick({owner_.output, all}, errors_.good_rows()).batch(errors_.good_rows().size()));
-      errors_.redirect(batch, emitter, 1);
+      errors_.emit(batch, {owner_.output, columns_.batch(batch.rows())}, emitter);
     }
 
    private:
@@ -63,7 +59,6 @@ struct DerivedColumn : weir::Component, kit::ErrorPolicy {
     weir::ColumnList columns_;
     weir::Faults faults_;
     kit::RowErrors errors_;
-    kit::RowPicker picker_;
   };
 
   std::unique_ptr<weir::Worker> worker(weir::Context& context) override {
@@ -73,5 +68,6 @@ struct DerivedColumn : weir::Component, kit::ErrorPolicy {
 
 }  // namespace
 
-WEIR_PLUGIN("transforms", WEIR_VERSION, DerivedColumn, weir::Group<declare_conditional_split>,
-            weir::Group<declare_union_all>)
+WEIR_PLUGIN("transforms", WEIR_VERSION, DerivedColumn, weir::Group<declare_conditions>,
+            weir::Group<declare_data_conversion>, weir::Group<declare_passing>, weir::Group<declare_sample>,
+            weir::Group<declare_unpivot>, weir::Group<declare_union_all>)

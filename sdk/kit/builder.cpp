@@ -1,5 +1,6 @@
 #include <weir/error.hpp>
 #include <weir/kit/builder.hpp>
+#include <weir/kit/visit.hpp>
 
 #include <bit>
 #include <cstdlib>
@@ -11,18 +12,6 @@ static_assert(std::endian::native == std::endian::little, "views and digit trick
 namespace {
 
 size_t bitmap_size(size_t rows) { return (rows + 7) / 8; }
-
-// Calls `visitor` with some type that is as wide as this one's values.
-template <class Visitor>
-void visit_width(Type type, Visitor visitor) {
-  switch (type.width()) {
-    case 1: return visitor(uint8_t{});
-    case 2: return visitor(uint16_t{});
-    case 4: return visitor(uint32_t{});
-    case 8: return visitor(uint64_t{});
-    default: return visitor(TextView{});
-  }
-}
 
 template <class T>
 void gather(const T* from, std::span<const uint32_t> rows, T* to) {
@@ -161,7 +150,14 @@ void ColumnBuilder::share_text_of(const Column& column) {
 void ColumnBuilder::append(const Column& from) {
   const size_t first = rows_;
   resize(first + from.size());
-  for (size_t row = 0; row < from.size(); ++row) copy(first + row, from, row);
+  if (type_.has_views() || type_.id == WEIR_BOOL) {
+    for (size_t row = 0; row < from.size(); ++row) copy(first + row, from, row);
+    return;
+  }
+  std::copy_n(from.values<char>(), from.size() * type_.width(), values<char>() + first * type_.width());
+  for (size_t row = 0; from.validity() != nullptr && row < from.size(); ++row) {
+    if (from.is_null(row)) set_null(first + row);
+  }
 }
 
 Column ColumnBuilder::finish() {

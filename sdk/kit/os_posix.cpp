@@ -95,7 +95,8 @@ std::optional<File> File::create_new(std::string path) {
 }
 
 File File::temporary() {
-  std::string path = fs::temp_directory_path() / "weir-XXXXXX";
+  const char* folder = std::getenv("TMPDIR");
+  std::string path = fs::path(folder != nullptr && *folder != '\0' ? folder : "/tmp") / "weir-XXXXXX";
   const int descriptor = mkostemp(path.data(), O_CLOEXEC | O_APPEND);
   if (descriptor < 0) fail("create", path);
   unlink(path.c_str());

@@ -5,23 +5,15 @@
 
 namespace weir::kit {
 
-namespace {
-
-bool redirects(const ErrorPolicy& policy) {
-  return policy.on_error == "redirect" || policy.on_truncation == "redirect";
-}
-
-}  // namespace
-
 void ErrorPolicy::add_error_output(Ports& ports) const {
-  ports.output("error", redirects(*this) ? WEIR_OUTPUT_MUST_BE_READ : 0);
+  ports.output("error", redirects() ? WEIR_OUTPUT_MUST_BE_READ : 0);
 }
 
 Schema ErrorPolicy::error_schema(Schema columns, const Schema& more) const {
   Schema added{{"error_column", WEIR_STRING}, {"error_message", WEIR_STRING}};
   added.insert(added.end(), more.begin(), more.end());
   for (const Field& field : added) {
-    if (redirects(*this) || !find_column(columns, field.name)) add_column(columns, field, nullptr);
+    if (redirects() || !find_column(columns, field.name)) add_column(columns, field, nullptr);
   }
   return columns;
 }
@@ -93,15 +85,23 @@ void RowErrors::redirect(const Batch& input, Emitter& emitter, size_t output) {
   emitter.emit(output, columns.batch(bad_rows_.size()));
 }
 
+void RowErrors::emit(const Batch& input, const Batch& result, Emitter& emitter) {
+  if (!settle(input)) return emitter.emit(0, result.array());
+  emitter.emit(0, picker_.pick(result, good_rows_).batch(good_rows_.size()));
+  redirect(input, emitter, 1);
+}
+
+std::string describe_value(const Batch& batch, size_t column, size_t row) {
+  const Value value = batch[column].value(row);
+  const bool is_text = value.type().has_views() && !value.is_null();
+  return format("{} = {}", batch.schema()[column].name, is_text ? in_quotes(to_text(value)) : to_text(value));
+}
+
 std::string describe_row(const Batch& batch, size_t row) {
   constexpr size_t most_shown = 4;
   std::vector<std::string> parts;
-  for (size_t i = 0; i < std::min(batch.width(), most_shown); ++i) {
-    const Value value = batch[i].value(row);
-    const bool is_text = value.type().has_views() && !value.is_null();
-    parts.push_back(
-        format("{} = {}", batch.schema()[i].name, is_text ? in_quotes(to_text(value)) : to_text(value)));
-  }
+  for (size_t i = 0; i < std::min(batch.width(), most_shown); ++i)
+    parts.push_back(describe_value(batch, i, row));
   return format("the row with {}{}", join(parts), batch.width() > most_shown ? ", ..." : "");
 }
 

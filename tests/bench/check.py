@@ -1,6 +1,7 @@
 """Reduce a tool's output to row counts and checksums of its values.
 
-Row order, needless quotes and the spelling of a timestamp make no difference.
+Needless quotes and the spelling of a timestamp make no difference, and nor does the order of the
+rows, except after a sort.
 """
 
 import csv
@@ -25,7 +26,7 @@ def digest(tool: str, workload: Workload, paths: Paths) -> Digest:
     result: Digest = {}
     try:
         for name, columns in workload.files.items():
-            result |= digest_file(paths.out / name, columns)
+            result |= digest_file(paths.out / name, columns, workload.is_ordered)
         if workload.loads_table:
             result |= digest_table(paths.out / schema.DATABASE, tool in SQLITE_SHELLS)
         if workload.loads_server:
@@ -51,7 +52,7 @@ def require_same(actual: Digest, expected: Digest, other_tool: str) -> None:
         raise BadOutput(f"disagrees with {other_tool} on {', '.join(counts or different)}")
 
 
-def digest_file(path: Path, columns: schema.Columns) -> Digest:
+def digest_file(path: Path, columns: schema.Columns, is_ordered: bool = False) -> Digest:
     with path.open(encoding="utf-8", newline="") as file:
         header: list[str] = next(csv.reader(file), [])
     if header != list(columns):
@@ -65,6 +66,9 @@ def digest_file(path: Path, columns: schema.Columns) -> Digest:
             allow_quoted_nulls=False,
             columns=dict.fromkeys(columns, "TEXT"),
         )
+        if is_ordered:
+            rows = rows.project("*, row_number() OVER () AS place")
+            columns = columns | {"place": "BIGINT"}
         return checksums(path.name, rows, columns)
 
 

@@ -21,6 +21,9 @@ class Target:
 TARGETS = {
     "transform": Target(2.5, mib=100),
     "dirty": Target(2.5, mib=100),
+    "lookup": Target(3, mib=512),
+    "aggregate": Target(1.5, mib=512),
+    "sort": Target(1.5, mib=512),
     "to_sqlite": Target(1.6, against=tuple(SQLITE_SHELLS)),
     "to_postgres": Target(1.6),
     "from_postgres": Target(1.2),

@@ -50,6 +50,7 @@ class Workload:
     inputs: tuple[str, ...] = ()
     prepare: Callable[[Paths], None] | None = None
     files: dict[str, schema.Columns] = field(default_factory=dict)
+    is_ordered: bool = False
     loads_table: bool = False
     loads_server: bool = False
     moves_files: bool = False
@@ -81,6 +82,19 @@ WORKLOADS = (
         ("polars", "duckdb"),
         inputs=("orders.csv", "customers.csv"),
         files={"matched.csv": schema.MATCHED, "unmatched.csv": schema.ORDERS},
+    ),
+    Workload(
+        "aggregate",
+        ("polars", "duckdb"),
+        inputs=("orders.csv",),
+        files={"totals.csv": schema.TOTALS},
+    ),
+    Workload(
+        "sort",
+        ("duckdb", "polars"),
+        inputs=("orders.csv",),
+        files={"sorted.csv": schema.ORDERS},
+        is_ordered=True,
     ),
     Workload(
         "to_sqlite",

@@ -5,6 +5,7 @@
 #include "support/sandbox.hpp"
 
 #include <filesystem>
+#include <set>
 
 namespace testing_weir {
 namespace {
@@ -51,7 +52,8 @@ TEST(Boundary, TheCoreNamesNoTaskOrComponentType) {
   for (const std::string& source : files_in(source_folder + "/core", {".cpp", ".hpp"})) {
     for (const std::string& type : types) {
       // Some types are ordinary words too, and `expression` is a key of variables.
-      const bool is_word = type == "for" || type == "log" || type == "assert";
+      const bool is_word =
+          std::set<std::string>{"assert", "for", "log", "merge", "select", "sort"}.contains(type);
       if (type == "expression") continue;
       EXPECT_EQ(read_file(source).find(is_word ? '"' + type + '"' : type), std::string::npos)
           << source << " names " << type;

@@ -22,6 +22,7 @@ class Ports {
     return *this;
   }
   Ports& parallel() { return flag(WEIR_COMPONENT_PARALLEL); }
+  Ports& consumes() { return flag(WEIR_COMPONENT_CONSUMES); }
   Ports& produces() { return flag(WEIR_COMPONENT_PRODUCES); }
 
  private:

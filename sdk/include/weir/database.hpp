@@ -21,6 +21,13 @@ class Database {
 
   bool has_loose_types() const { return has_loose_types_; }
 
+  std::string identity() const {
+    std::string text;
+    const weir_text_sink sink = sink_into(text);
+    detail::transactions().identity(lease_.get(), &sink);
+    return text;
+  }
+
   // Before SQL that writes. A Writer says so by itself.
   void note_change(uint32_t change, std::string_view table = {}) const {
     call(detail::transactions().note_change, lease_.get(), change, to_abi(table));

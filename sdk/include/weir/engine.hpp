@@ -71,6 +71,13 @@ class Execution {
     call(engine().send, execution_.get(), to_abi(path), to_abi(message));
   }
 
+  static Node read_yaml(std::string_view path) {
+    const weir_node* root = nullptr;
+    call(engine().read_yaml, to_abi(path), &root);
+    return root;
+  }
+  static uint32_t shape_of(Node node) { return engine().shape_of(node); }
+
   static Declarations declarations() {
     Declarations all;
     const weir_extension_sink sink{&all, [](void* self, const weir_extension* extension) {

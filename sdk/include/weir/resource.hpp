@@ -23,6 +23,10 @@ struct Transaction {
   }
 };
 
+// For a part of the task that stays out of its transaction. That part's work is kept only after `keep_apart`.
+inline Context apart(const Context& context) { return Context(detail::transactions().apart(context.abi())); }
+inline void keep_apart(const Context& context) { detail::transactions().keep_apart(context.abi()); }
+
 // Whether the task has joined a transaction that the package asked for.
 inline bool in_transaction(const Context& context) {
   return detail::transactions().in_transaction(context.abi()) != 0;

@@ -50,6 +50,21 @@ def lookup(data: str, out: str) -> None:
     write(f"SELECT {', '.join(ORDERS)} FROM joined WHERE NOT found", f"{out}/unmatched.csv")
 
 
+def aggregate(data: str, out: str) -> None:
+    query = f"""
+        SELECT customer_id, count(*) AS orders, sum(unit_price) AS total_price,
+            max(updated_at) AS last_update
+        FROM {scan(f"{data}/orders.csv", ORDERS)} GROUP BY customer_id
+    """
+    write(query, f"{out}/totals.csv")
+
+
+def sort(data: str, out: str) -> None:
+    duckdb.execute("SET preserve_insertion_order = true")
+    orders = scan(f"{data}/orders.csv", ORDERS)
+    write(f"FROM {orders} ORDER BY country, updated_at, order_id", f"{out}/sorted.csv")
+
+
 if __name__ == "__main__":
     duckdb.execute("SET preserve_insertion_order = false")
-    run(transform=transform, dirty=dirty, lookup=lookup)
+    run(transform=transform, dirty=dirty, lookup=lookup, aggregate=aggregate, sort=sort)

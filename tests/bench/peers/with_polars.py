@@ -72,5 +72,19 @@ def lookup(data: str, out: str) -> None:
     write(out, matched=matched, unmatched=unmatched)
 
 
+def aggregate(data: str, out: str) -> None:
+    totals = scan_orders(data).group_by("customer_id").agg(
+        orders=pl.len(),
+        total_price=pl.col("unit_price").sum(),
+        last_update=pl.col("updated_at").max(),
+    )
+    write(out, totals=totals)
+
+
+def sort(data: str, out: str) -> None:
+    ordered = scan_orders(data).sort("country", "updated_at", "order_id")
+    ordered.sink_csv(f"{out}/sorted.csv", datetime_format=TIMESTAMP, engine="streaming")
+
+
 if __name__ == "__main__":
-    run(transform=transform, dirty=dirty, lookup=lookup)
+    run(transform=transform, dirty=dirty, lookup=lookup, aggregate=aggregate, sort=sort)

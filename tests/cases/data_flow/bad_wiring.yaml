@@ -21,7 +21,7 @@ exit: 2
 log:
   - "rows are redirected to its output 'error', which nothing reads"
   - "component 'a': 'split' has no main output"
-  - "set 'input' to one of: split.kept, split.default, split.error"
-  - "component 'b': 'a' has no output for it to read"
+  - "its outputs are: split.kept, split.default, split.error"
+  - "component 'b': 'a' has no output"
   - did you mean 'read'?
   - its rows would come back to it

@@ -13,11 +13,11 @@ package: |
         - {name: known, type: flat_file_source, path: reference.csv}
 options: [-p, duplicate=fail]
 exit: 1
-log: "'known' has more than one of the row with a = 'ab', b = 'c'"
+log: "'known' has more than one row with a = 'ab', b = 'c'"
 ---
 options: [-p, missing=fail]
 exit: 1
-log: "'known' has no match for the row with a = 'a', b = 'bc'"
+log: "'known' has no match for a = 'a', b = 'bc'"
 ---
 options: [-p, missing=redirect]
 exit: 2

@@ -19,7 +19,8 @@ enum {
 
 enum {
   WEIR_COMPONENT_PARALLEL = 1, /* otherwise `process` sees one batch at a time, in order */
-  WEIR_COMPONENT_PRODUCES = 2  /* `claim` is called once its inputs, if any, have ended */
+  WEIR_COMPONENT_PRODUCES = 2, /* `claim` is called once its inputs, if any, have ended */
+  WEIR_COMPONENT_CONSUMES = 4  /* rows may end here, as they do in any component that has no outputs */
 };
 
 typedef struct weir_ports {
@@ -76,5 +77,27 @@ typedef struct weir_component_table {
   weir_status (*finish)(void* instance, weir_context* context, const weir_report* report);
   weir_status (*publish)(void* instance, weir_context* context, const weir_report* report);
 } weir_component_table;
+
+typedef struct weir_batch_sink {
+  void* self;
+  void (*put)(void* self, const weir_schema* schema, const struct ArrowArray* batch);
+} weir_batch_sink;
+
+/* The execution's shared instance of kind "rehearsal" and type "data_flow". It directs the flow that
+ * weir.engine/1 then rehearses: only what leads to a watched output runs. What it is given must last as long
+ * as the execution. */
+#define WEIR_REHEARSAL_TABLE "weir.rehearsal/1"
+typedef struct weir_rehearsal_table {
+  uint64_t size;
+  /* These rows of text stand in for a source's. They take the types in `columns`, or if that is empty the
+   * source's own. */
+  void (*give)(void* instance, weir_str source, const weir_schema* columns, const weir_schema* names,
+               const struct ArrowArray* texts);
+  /* The sink is given a NULL batch first, and then the rows, in order. The flow stops once every sink has had
+   * `enough`. A destination's name stands for the rows that reach it. */
+  void (*watch)(void* instance, weir_str output, uint64_t enough, const weir_batch_sink* sink);
+  /* Gives the message, if the flow failed while its rows moved. */
+  void (*failure)(void* instance, const weir_text_sink* sink);
+} weir_rehearsal_table;
 
 #endif

@@ -78,6 +78,11 @@ typedef struct weir_engine_table {
    * handlers are passed over, and nothing is recovered or recorded. A variable's text is read as its type. */
   weir_status (*rehearse)(weir_execution* execution, weir_str path, const weir_binding* variables,
                           uint64_t count, uint32_t* result, const weir_report* report);
+  /* Reads a YAML file that is no package, such as a command's own. Its nodes last as long as the process; use
+   * `count`, `at`, `key` and `source` of weir.settings/1 on them. */
+  weir_status (*read_yaml)(weir_str path, const weir_node** root, const weir_report* report);
+  /* A WEIR_SHAPE_, or 0 for YAML's null. */
+  uint32_t (*shape_of)(const weir_node* node);
 } weir_engine_table;
 
 /* Kind "command": `weir TYPE ARGUMENT...`. */

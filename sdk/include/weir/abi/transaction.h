@@ -165,6 +165,8 @@ typedef struct weir_transactions_table {
    * That commits before the task's own ends, even if the task has failed, but only after `keep_apart`. */
   weir_context* (*apart)(weir_context* context);
   void (*keep_apart)(weir_context* context);
+  /* Names the database and user that the session is on. */
+  void (*identity)(weir_lease* lease, const weir_text_sink* sink);
 } weir_transactions_table;
 
 #endif

@@ -23,6 +23,7 @@ struct ErrorPolicy {
         .doc("A value that does not fit fails the task, sends its row to the `error` output, or is cut.");
   }
 
+  bool redirects() const { return on_error == "redirect" || on_truncation == "redirect"; }
   void add_error_output(Ports& ports) const;
   // These columns, then error_column and error_message, then `more`. If nothing is redirected, a
   // clash of names is no error.
@@ -61,6 +62,8 @@ class RowErrors {
   std::span<const uint32_t> bad_rows() const { return bad_rows_; }
   // Adds error_column and error_message for the bad rows.
   void add_causes(ColumnList& columns);
+  // Settles, and emits the good rows of `result` and the bad ones of `input`, on outputs 0 and 1.
+  void emit(const Batch& input, const Batch& result, Emitter& emitter);
   // Emits the bad rows of a transformation's input.
   void redirect(const Batch& input, Emitter& emitter, size_t output);
 
@@ -75,6 +78,8 @@ class RowErrors {
   RowPicker picker_;
 };
 
+// "item = 'Whisk'".
+std::string describe_value(const Batch& batch, size_t column, size_t row);
 // "id = 5, item = 'Whisk', ...": lets a person find a row that has no line number.
 std::string describe_row(const Batch& batch, size_t row);
 

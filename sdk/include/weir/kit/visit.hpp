@@ -25,4 +25,16 @@ decltype(auto) visit_float(Type type, Visitor&& visitor) {
   return type.id == WEIR_FLOAT32 ? visitor(float{}) : visitor(double{});
 }
 
+// Calls `visitor` with some type that is as wide as this one's values. Not for bool.
+template <class Visitor>
+void visit_width(Type type, Visitor visitor) {
+  switch (type.width()) {
+    case 1: return visitor(uint8_t{});
+    case 2: return visitor(uint16_t{});
+    case 4: return visitor(uint32_t{});
+    case 8: return visitor(uint64_t{});
+    default: return visitor(std::array<uint32_t, 4>{});
+  }
+}
+
 }  // namespace weir::kit

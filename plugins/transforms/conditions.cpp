@@ -1,3 +1,4 @@
+// Components that send each row one way, by conditions.
 #include <weir/kit/row_errors.hpp>
 #include <weir/program.hpp>
 
@@ -7,6 +8,10 @@ namespace {
 
 namespace kit = weir::kit;
 using weir::Error;
+
+std::string title_of(const weir::Named<weir::RowExpression>& entry) {
+  return entry.name.empty() ? "'where'" : weir::format("case '{}'", entry.name);
+}
 
 struct ConditionalSplit : weir::Component, kit::ErrorPolicy {
   std::vector<weir::Named<weir::RowExpression>> cases;
@@ -36,7 +41,7 @@ struct ConditionalSplit : weir::Component, kit::ErrorPolicy {
     for (const auto& entry : cases) {
       const weir::Type type = weir::Program(context, entry.value, input_schema()).type();
       if (type.id != WEIR_BOOL)
-        throw Error("the case '{}' is {}, not bool", entry.name, type)
+        throw Error("{} is {}, not bool", title_of(entry), type)
             .at(entry.node)
             .hint("compare it with something");
     }
@@ -91,7 +96,7 @@ struct ConditionalSplit : weir::Component, kit::ErrorPolicy {
         choices_[row] = std::min(choices_[row], index | (static_cast<uint32_t>(condition.boolean(row)) - 1));
       }
       for (weir::Fault& fault : faults_)
-        fault.message = weir::format("case '{}': {}", owner_.cases[index].name, fault.message);
+        fault.message = weir::format("{}: {}", title_of(owner_.cases[index]), fault.message);
       errors_.add("", faults_);
     }
 
@@ -109,6 +114,25 @@ struct ConditionalSplit : weir::Component, kit::ErrorPolicy {
   }
 };
 
+struct Filter : ConditionalSplit {
+  weir::RowExpression where;
+
+  static void describe(weir::Spec<Filter>& spec) {
+    spec.type("filter")
+        .summary("Passes on the rows that meet a condition, and sends the others to `rest`.")
+        .no_side_effects();
+    spec.field("where", &Filter::where)
+        .required()
+        .doc("A NULL condition is a bad value; ignored, it counts as false.");
+    describe_errors(spec);
+  }
+
+  void ports(weir::Ports& ports) override {
+    cases = {{"", where, where}};
+    add_error_output(ports.input().parallel().output().output("rest", 0));
+  }
+};
+
 }  // namespace
 
-weir::Declarations declare_conditional_split() { return weir::declare_all<ConditionalSplit>(); }
+weir::Declarations declare_conditions() { return weir::declare_all<ConditionalSplit, Filter>(); }

@@ -1,0 +1,1 @@
+add_builtin_plugin(dimension SOURCES changes.cpp dimension.cpp member.cpp LIBRARIES Weir::kit)

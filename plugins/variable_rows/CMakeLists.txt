@@ -1,0 +1,1 @@
+add_builtin_plugin(variable_rows SOURCES variable_rows.cpp LIBRARIES Weir::kit)
