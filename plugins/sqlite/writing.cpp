@@ -8,6 +8,7 @@
 #include <weir/kit/visit.hpp>
 
 #include <charconv>
+#include <cmath>
 
 namespace sqlite {
 
@@ -113,8 +114,9 @@ class Cells {
       kit::print_column(column, printed_);
       each([&, digits = printed_.finish()](Cell& cell, size_t row) {
         const std::string_view text = digits.text(row);
-        set_real(cell, 0);
-        std::from_chars(text.data(), text.data() + text.size(), cell.real);
+        double real = 0;
+        std::from_chars(text.data(), text.data() + text.size(), real);
+        set_real(cell, real);
       });
     } else if (type.id == WEIR_DECIMAL) {
       each([&](Cell& cell, size_t row) {
@@ -170,6 +172,7 @@ class Cells {
     cell.integer = value;
   }
   static void set_real(Cell& cell, double value) {
+    if (std::isnan(value)) throw kit::sqlite_lacks_nan();
     cell.kind = SQLITE_FLOAT;
     cell.real = value;
   }

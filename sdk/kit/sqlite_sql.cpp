@@ -1,6 +1,5 @@
 #include <weir/kit/sqlite_sql.hpp>
 
-#include <weir/error.hpp>
 #include <weir/kit/parse.hpp>
 
 namespace weir::kit {
@@ -35,6 +34,10 @@ std::string sqlite_declaration(Type type) {
   // An `integer primary key` would make a number of NULL.
   if (type.is_integer()) return "bigint";
   return type.is_float() ? "real" : type.id == WEIR_BYTES ? "blob" : type.string();
+}
+
+Error sqlite_lacks_nan() {
+  return Error("SQLite would store NaN as NULL").of_kind(WEIR_PROBLEM_DATA).hint("correct the data");
 }
 
 }  // namespace weir::kit

@@ -1,6 +1,7 @@
 // SQLite's declared types, by whichever driver it is reached.
 #pragma once
 
+#include <weir/error.hpp>
 #include <weir/value.hpp>
 
 namespace weir::kit {
@@ -13,5 +14,7 @@ std::optional<Type> sqlite_type_of(const char* declaration);
 
 // One that is read back as the same type, if its affinity keeps every value.
 std::string sqlite_declaration(Type type);
+
+Error sqlite_lacks_nan();
 
 }  // namespace weir::kit
