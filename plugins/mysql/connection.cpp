@@ -85,6 +85,11 @@ Connection::Connection(weir::Context its_context, Settings its_settings)
       watch(context, [this] { interrupt(); }) {
   Connection::run(kit::mysql_session_settings(settings.lock_timeout) +
                   ", autocommit = 1, completion_type = 0");
+  kit::keep_mysql_warnings(*this);
+  // While this is on, MySQL allows no temporary table within XA. Turning it off takes a privilege.
+  if (mariadb_connection(handle_.get()) == 0)
+    run_unless("set xa_detach_on_prepare = off",
+               {ER_SPECIFIC_ACCESS_DENIED_ERROR, ER_UNKNOWN_SYSTEM_VARIABLE});
   if (settings.is_read_only) Connection::run("set session transaction read only");
 }
 
@@ -132,6 +137,12 @@ void Connection::load(std::string_view sql, std::string_view data) {
 }
 
 bool Connection::has_table(std::string_view quoted_name) {
+  // In MySQL, the other question would lock a missing table's name until the transaction ends.
+  if (const size_t dot = quoted_name.rfind('.'); in_transaction() && dot != std::string_view::npos) {
+    const std::string_view name = quoted_name.substr(dot + 1);
+    const Rows alike = run(weir::format("show tables from {} like '{}'", quoted_name.substr(0, dot), name));
+    return std::any_of(alike.begin(), alike.end(), [name](const auto& row) { return row[0] == name; });
+  }
   return run_unless(weir::format("show columns from {}", quoted_name), {ER_NO_SUCH_TABLE});
 }
 
@@ -158,8 +169,9 @@ void Connection::require_undoable() {
 }
 
 void Connection::restore_settings() {
-  if (std::exchange(has_users_settings, false))
-    run(kit::mysql_session_settings(settings.lock_timeout) + ", names utf8mb4");
+  if (!std::exchange(has_users_settings, false)) return;
+  run(kit::mysql_session_settings(settings.lock_timeout) + ", names utf8mb4");
+  kit::keep_mysql_warnings(*this);
 }
 
 void Connection::interrupt() noexcept {
@@ -194,6 +206,8 @@ Error Connection::failure(unsigned number, std::string_view state, std::string_v
         .of_kind(WEIR_PROBLEM_CONNECTION)
         .hint("run again once the server answers");
   }
+  if (message.find("xa_detach_on_prepare") != std::string_view::npos)
+    return error.hint("turn that off on the server, or grant the user SESSION_VARIABLES_ADMIN");
   switch (number) {
     case ER_QUERY_INTERRUPTED: return context.cancelled() ? Error("cancelled") : error.hint("run again");
     case ER_LOCK_WAIT_TIMEOUT:
@@ -214,6 +228,9 @@ Error Connection::failure(unsigned number, std::string_view state, std::string_v
     case ER_XAER_RMFAIL:
       return error.within("the statement would end a transaction that weir manages")
           .hint("keep DDL and COMMIT, in procedures too, outside the transaction");
+    case ER_XAER_RMERR:
+      return error.hint(
+          "look at the server's log; in MySQL, listing prepared transactions takes XA_RECOVER_ADMIN");
     case ER_TABLEACCESS_DENIED_ERROR:
     case ER_DBACCESS_DENIED_ERROR: return error.hint("check the name, and the user's privileges");
     default: break;

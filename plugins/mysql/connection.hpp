@@ -38,6 +38,7 @@ class Connection : public kit::PlainConnection {
   // Runs a LOAD DATA LOCAL, and sends `data` as its file.
   void load(std::string_view sql, std::string_view data);
 
+  // Only for the table of markers, whose own name needs no quotes.
   bool has_table(std::string_view quoted_name) override;
   void start_transaction() override { run("start transaction"); }
   void undo_transaction() override;

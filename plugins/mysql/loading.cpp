@@ -52,6 +52,7 @@ class Chunk : public weir::BulkChunk {
     std::vector<weir::Column> columns;
     for (size_t i = 0; i < batch.width(); ++i) {
       try {
+        targets_[i].declared.require_kept(batch[i]);
         if (schema_[i].type.id == WEIR_BYTES) kit::print_column(batch[i], hex_[i]);
         columns.push_back(schema_[i].type.id == WEIR_BYTES
                               ? hex_[i].finish()
@@ -113,9 +114,11 @@ Targets targets_of(Connection& connection, const weir::Table& table) {
   const std::optional<Targets> all = facts_of_table(connection, table.name);
   if (!all) throw Error("there is no table '{}'", table.name).hint("check its name");
   const std::vector<std::string> names = weir::names_of(schema_of(*all));
+  auto declared = kit::mysql_columns(connection, table.name);
   Targets targets;
   for (const weir::Field& column : table.columns) {
     targets.push_back((*all)[kit::require_name(names, column.name, nullptr)]);
+    targets.back().declared = declared[targets.back().field.name];
     targets.back().field = column;
   }
   return targets;
@@ -127,11 +130,13 @@ std::string load_statement(std::string_view table, const Targets& targets) {
   for (const ColumnFacts& target : targets) {
     const std::string name = kit::quote_name(target.field.name, kit::mysql_dialect);
     const std::string variable = weir::format("@weir_{}", fields.size());
-    const bool is_converted = target.is_bit || target.field.type.id == WEIR_BYTES;
+    // As text, the year 0 would be 2000.
+    const bool is_number = target.is_bit || target.declared.is_year();
+    const bool is_converted = is_number || target.field.type.id == WEIR_BYTES;
     fields.push_back(is_converted ? variable : name);
     if (is_converted)
       conversions.push_back(
-          weir::format(target.is_bit ? "{} = cast({} as unsigned)" : "{} = unhex({})", name, variable));
+          weir::format(is_number ? "{} = cast({} as unsigned)" : "{} = unhex({})", name, variable));
   }
   return weir::format(
       "load data local infile 'rows' into table {} character set utf8mb4 fields terminated by x'09' escaped "

@@ -62,7 +62,7 @@ Type type_of(const MYSQL_FIELD& field) {
 
 int decimals_of(const MYSQL_FIELD& field, Type type) {
   constexpr unsigned not_fixed = 31;
-  const bool drops_digits = type.is_timestamp() || type.id == WEIR_TIME || type.is_float();
+  const bool drops_digits = type.is_timestamp() || type.id == WEIR_TIME;
   return drops_digits && field.decimals < not_fixed ? static_cast<int>(field.decimals)
                                                     : kit::ServerText::any_decimals;
 }

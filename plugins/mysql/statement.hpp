@@ -8,7 +8,8 @@ namespace mysql {
 struct ColumnFacts {
   weir::Field field;
   bool is_bit;
-  int decimals;  // that it keeps, if it drops others without a warning
+  int decimals;                 // that it keeps, if it drops others without a warning
+  kit::MysqlColumn declared{};  // only of a column that is written
 };
 
 class Statement : public kit::ServerRows {

@@ -1,9 +1,10 @@
 #include <weir/kit/mysql_sql.hpp>
 
 #include <weir/kit/print.hpp>
+#include <weir/kit/server_text.hpp>
 #include <weir/kit/utf8.hpp>
 
-#include <map>
+#include <charconv>
 
 namespace weir::kit {
 
@@ -30,6 +31,33 @@ std::vector<std::string> warnings(PlainConnection& connection) {
   return messages;
 }
 
+// From a type such as enum('a','b''c').
+std::set<std::string, std::less<>> members_of(std::string_view type) {
+  std::set<std::string, std::less<>> members;
+  for (size_t i = type.find('\''); i < type.size(); i = type.find('\'', i)) {
+    std::string member;
+    // A quote ends it, unless another follows.
+    for (++i; type.at(i) != '\'' || type.at(++i) == '\''; ++i) {
+      const bool is_escaped = type[i] == '\\';
+      const char c = type.at(is_escaped ? ++i : i);
+      member += !is_escaped ? c : c == 'n' ? '\n' : c == 'r' ? '\r' : c == '0' ? '\0' : c;
+    }
+    members.insert(std::move(member));
+  }
+  return members;
+}
+
+// The catalog has a ? for each character of four bytes.
+std::string as_in_catalog(std::string_view text) {
+  std::string shown;
+  for (size_t i = 0; i < text.size();) {
+    const bool is_long = static_cast<uint8_t>(text[i]) >= 0xF0;
+    shown += is_long ? '?' : text[i];
+    i += is_long ? 4 : 1;
+  }
+  return shown;
+}
+
 }  // namespace
 
 std::string mysql_literal(std::string_view text) {
@@ -38,11 +66,16 @@ std::string mysql_literal(std::string_view text) {
 
 std::string mysql_session_settings(int64_t lock_timeout) {
   return format(
-      "set time_zone = '+00:00', sql_notes = 1, max_error_count = 1024, "
+      "set time_zone = '+00:00', sql_notes = 1, /*M! max_error_count = 1024, */ "
       "sql_select_limit = 18446744073709551615, net_write_timeout = 86400, innodb_lock_wait_timeout = {}, "
       "lock_wait_timeout = {}, sql_mode = concat(replace(replace(@@sql_mode, 'EMPTY_STRING_IS_NULL', ''), "
       "'NO_BACKSLASH_ESCAPES', ''), ',STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION')",
       lock_timeout, lock_timeout);
+}
+
+void keep_mysql_warnings(PlainConnection& connection) {
+  if (connection.run("select @@max_error_count < 1024")[0][0] == "1")
+    connection.run("set max_error_count = 1024");
 }
 
 std::string mysql_declaration(Type type, bool is_key) {
@@ -154,6 +187,54 @@ void require_mysql_undoable(PlainConnection& connection) {
 
 bool runs_mysql_routine(const SqlStatement& statement) {
   return is_among(statement.word(0), {"call", "execute", "begin"}) && !statement.controls_transaction;
+}
+
+MysqlColumn::MysqlColumn(std::string_view type) : type_(type) {
+  const std::string_view name = type.substr(0, type.find('('));
+  if (name == "enum" || name == "set") {
+    kind_ = name == "enum" ? Kind::enumeration : Kind::set;
+    members_ = members_of(type);
+    return;
+  }
+  if (type == "year" || type == "year(4)") kind_ = Kind::year;
+  if (name == "binary") kind_ = Kind::binary;
+  if (is_among(name, {"float", "double"}) && name != type) kind_ = Kind::rounding_float;
+  const std::string_view last_number = type.substr(type.find_last_of("(,") + 1);
+  std::from_chars(last_number.data(), last_number.data() + last_number.size(), size_);
+}
+
+bool MysqlColumn::has_member(std::string_view text) const {
+  return members_.contains(text) || members_.contains(as_in_catalog(text));
+}
+
+bool MysqlColumn::keeps(const Column& text, size_t row) const {
+  const std::string_view value = text.text(row);
+  // The server would take a number for a member's position, and ignore letter case and trailing spaces.
+  if (kind_ == Kind::enumeration) return has_member(value);
+  if (kind_ == Kind::binary) return value.size() >= static_cast<size_t>(size_);
+  if (kind_ == Kind::year) return value == "0" || value.size() > 2;
+  const std::vector<std::string> parts = split(value, ',');
+  return !value.ends_with(',') && std::all_of(parts.begin(), parts.end(),
+                                              [this](const std::string& part) { return has_member(part); });
+}
+
+void MysqlColumn::require_kept(const Column& values) const {
+  if (kind_ == Kind::other) return;
+  ServerText printer;
+  const Column text = printer.print(values, kind_ == Kind::rounding_float ? size_ : ServerText::any_decimals);
+  for (size_t row = 0; kind_ != Kind::rounding_float && row < text.size(); ++row) {
+    if (text.is_null(row) || keeps(text, row)) continue;
+    throw Error("{} is not a value of the type {}", in_quotes(to_text(values.value(row))), printable(type_))
+        .of_kind(WEIR_PROBLEM_DATA)
+        .hint("correct the data, or the table");
+  }
+}
+
+std::map<std::string, MysqlColumn> mysql_columns(PlainConnection& connection, std::string_view table) {
+  std::map<std::string, MysqlColumn> columns;
+  for (const auto& row : connection.run("show columns from " + quote_table(table, mysql_dialect)))
+    columns.emplace(row[0], row[1]);
+  return columns;
 }
 
 void clear_mysql_warnings(PlainConnection& connection) {

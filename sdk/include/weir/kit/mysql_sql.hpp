@@ -4,12 +4,17 @@
 #include <weir/kit/marker_table.hpp>
 #include <weir/kit/server_sql.hpp>
 
+#include <map>
+#include <set>
+
 namespace weir::kit {
 
 // Text in a form that needs no escapes, and means the same in every sql_mode.
 std::string mysql_literal(std::string_view text);
 // Strict, in UTC, and with no note or row held back.
 std::string mysql_session_settings(int64_t lock_timeout);
+// Follows those. In MySQL, this one setting takes a privilege, so it is made only if it is needed.
+void keep_mysql_warnings(PlainConnection& connection);
 std::string mysql_declaration(Type type, bool is_key);
 // Follows the columns in CREATE TABLE.
 inline constexpr std::string_view mysql_table_options = " engine = InnoDB";
@@ -31,6 +36,31 @@ Error upsert_clash();
 void require_mysql_undoable(PlainConnection& connection);
 // Whether the statement's own words do not show what it does.
 bool runs_mysql_routine(const SqlStatement& statement);
+
+// The values that a column would take for others, with no warning even in strict mode.
+class MysqlColumn {
+ public:
+  MysqlColumn() = default;
+  // As SHOW COLUMNS spells it.
+  explicit MysqlColumn(std::string_view type);
+
+  bool is_year() const { return kind_ == Kind::year; }
+  // Throws if there is one among these.
+  void require_kept(const Column& values) const;
+
+ private:
+  enum class Kind : uint8_t { other, enumeration, set, year, binary, rounding_float };
+
+  bool has_member(std::string_view text) const;
+  bool keeps(const Column& text, size_t row) const;
+
+  Kind kind_ = Kind::other;
+  std::string type_;
+  std::set<std::string, std::less<>> members_;
+  int size_ = 0;  // the bytes of a binary, or the digits after a float's point
+};
+// By name.
+std::map<std::string, MysqlColumn> mysql_columns(PlainConnection& connection, std::string_view table);
 
 // A statement that uses no table would leave those of the one before it.
 void clear_mysql_warnings(PlainConnection& connection);
