@@ -24,16 +24,15 @@ TableShape shape_of_table(Link& link, std::string_view table) {
       union all
         select position, name, typbasetype, typtypmod from typed join pg_type t on t.oid = type
         where typtype = 'd')
-    select name, type, modifier, format_type(type, -1), format_type(type, modifier),
+    select name, type, modifier, format_type(type, -1),
            relkind <> 'v' and not relhasrules and not relrowsecurity
     from typed join pg_type t on t.oid = type join pg_class c on c.oid = to_regclass($1)
     where typtype <> 'd' order by position)");
   TableShape shape;
   for (int row = 0; row < PQntuples(rows.get()); ++row) {
     const auto text = [&](int column) { return std::string(cell(rows, row, column)); };
-    shape.columns.push_back(
-        {text(0), {static_cast<Oid>(std::stoul(text(1))), std::stoi(text(2))}, text(3), text(4)});
-    shape.takes_copy = text(5) == "t";
+    shape.columns.push_back({text(0), {static_cast<Oid>(std::stoul(text(1))), std::stoi(text(2))}, text(3)});
+    shape.takes_copy = text(4) == "t";
   }
   return shape;
 }

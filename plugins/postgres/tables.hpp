@@ -10,7 +10,6 @@ struct TableColumn {
   std::string name;
   ServerType type;  // for a domain, the type beneath
   std::string type_name;
-  std::string type_name_with_modifier;
 };
 
 struct TableShape {

@@ -7,8 +7,6 @@
 
 namespace postgres {
 
-inline constexpr Oid one_byte_char_oid = 18;
-inline constexpr Oid name_oid = 19;
 inline constexpr Oid text_oid = 25;
 inline constexpr Oid money_oid = 790;
 inline constexpr Oid numeric_oid = 1700;

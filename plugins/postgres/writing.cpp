@@ -1,7 +1,7 @@
 #include "writing.hpp"
 
+#include <weir/kit/server_rounding.hpp>
 #include <weir/kit/server_sql.hpp>
-#include <weir/kit/utf8.hpp>
 
 #include "binary.hpp"
 #include "statements.hpp"
@@ -14,31 +14,28 @@ namespace {
 namespace kit = weir::kit;
 using weir::Error;
 
-// For a column that travels as text: its value, and a condition that holds if it would not be kept whole.
-struct FromText {
-  std::string value;
-  std::string is_changed{};
-};
+// For a column that travels as text.
+std::string from_text(const TableColumn& column, const std::string& text) {
+  return column.type.oid == money_oid ? kit::PostgresRounding::as_money(text)
+                                      : text + "::" + column.type_name;
+}
 
-FromText from_text(const TableColumn& column, const std::string& text) {
-  const std::string value = text + "::" + column.type_name;
-  if (column.type.oid == money_oid) {
-    // A plain number must not be read by the server's locale.
-    const std::string is_plain =
-        weir::format("case when {} ~ '^-?[0-9]+([.][0-9]+)?$' then {}::numeric", text, text);
-    return {weir::format("{}::money else {} end", is_plain, value),
-            weir::format("{} <> {}::numeric::money::numeric end", is_plain, text)};
-  }
-  if (column.type.oid == name_oid || column.type.oid == one_byte_char_oid)
-    return {value, weir::format("{}::text <> {}", value, text)};
-  if (column.type.modifier < 0) return {value};
-  return {value, weir::format("{} <> {}::{}", value, text, column.type_name_with_modifier)};
+kit::PostgresRounding rounding_on(Link& link) {
+  return kit::PostgresRounding([&link](const std::string& query) {
+    const Result result = link.run(query);
+    kit::PostgresRounding::Rows rows;
+    for (int row = 0; row < PQntuples(result.get()); ++row) {
+      rows.emplace_back();
+      for (int i = 0; i < PQnfields(result.get()); ++i) rows.back().emplace_back(cell(result, row, i));
+    }
+    return rows;
+  });
 }
 
 // The statements that write a table. Where COPY cannot, an INSERT takes an array for each column: a
 // temporary table would keep the transaction from being prepared.
 struct Plan {
-  Plan(const weir::Table& table, const TableShape& shape)
+  Plan(const weir::Table& table, const TableShape& shape, const kit::PostgresRounding& rounding)
       : uses_copy(shape.takes_copy && table.keys.empty()) {
     std::vector<std::string> arrays;
 
@@ -51,10 +48,12 @@ struct Plan {
           weir::format("unnest(${}::{}[]) as {}", arrays.size() + 1, counterpart_of(field.type).name, alias));
       second_digits.push_back(column.type.modifier < 0 ? 6 : column.type.modifier);
       uses_copy = uses_copy && column.type.native();
-      const FromText given = column.type.native() ? FromText{alias} : from_text(column, alias);
-      values.push_back(given.value);
-      if (!given.is_changed.empty())
-        checks.push_back(weir::format("({}, {}, {})", literal(column.name), alias, given.is_changed));
+      values.push_back(column.type.native() ? alias : from_text(column, alias));
+      if (column.type.native()) continue;
+      const std::string is_changed =
+          rounding.condition(std::to_string(column.type.oid), std::to_string(column.type.modifier), alias);
+      if (!is_changed.empty())
+        checks.push_back(weir::format("({}, {}, {})", literal(column.name), alias, is_changed));
     }
     const std::string target = weir::format("{} ({})", kit::quote_table(table.name, dialect),
                                             kit::quote_names(weir::names_of(table.columns), dialect));
@@ -178,7 +177,7 @@ class Bulk : public weir::Bulk {
   Bulk(Link& link, const weir::Table& table)
       : link_(link),
         columns_(table.columns),
-        plan_(table, shape_of_table(link, table.name)),
+        plan_(table, shape_of_table(link, table.name), rounding_on(link)),
         copy_(link, plan_.statement, table.name) {}
 
   std::unique_ptr<weir::BulkChunk> chunk() const override { return std::make_unique<Chunk>(columns_, plan_); }
@@ -216,11 +215,8 @@ class Bulk : public weir::Bulk {
   void insert(const EncodedRows& rows) {
     const Parameters arrays = rows.as_arrays();
     const Result rounded = plan_.rounding_query.empty() ? nullptr : link_.run(plan_.rounding_query, arrays);
-    if (PQntuples(rounded.get()) > 0) {
-      throw Error("column '{}' would round or cut {}", cell(rounded), kit::in_quotes(cell(rounded, 0, 1)))
-          .of_kind(WEIR_PROBLEM_DATA)
-          .hint("correct the data, or widen the table's column");
-    }
+    if (PQntuples(rounded.get()) > 0)
+      throw kit::PostgresRounding::refusal(cell(rounded), cell(rounded, 0, 1));
     link_.run(plan_.statement, arrays);
   }
 
