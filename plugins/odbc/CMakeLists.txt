@@ -6,7 +6,7 @@ if(NOT ODBC_FOUND OR NOT ODBCINST_LIBRARY)
 endif()
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 add_builtin_plugin(odbc
-  SOURCES catalog.cpp connection.cpp connection_string.cpp connector.cpp loading.cpp parameters.cpp product.cpp results.cpp
-          session.cpp statement.cpp transcoder.cpp types.cpp
+  SOURCES catalog.cpp connection.cpp connection_string.cpp connector.cpp loading.cpp parameters.cpp postgres_text.cpp
+          product.cpp results.cpp session.cpp sqlite_rows.cpp statement.cpp transcoder.cpp types.cpp
   LIBRARIES Weir::kit ODBC::ODBC ${ODBCINST_LIBRARY} ${XXHASH_LIBRARY})
-set_source_files_properties(parameters.cpp results.cpp PROPERTIES COMPILE_OPTIONS "${WEIR_HOT}")
+set_source_files_properties(parameters.cpp results.cpp sqlite_rows.cpp PROPERTIES COMPILE_OPTIONS "${WEIR_HOT}")

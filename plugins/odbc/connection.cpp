@@ -80,10 +80,7 @@ Connection::Connection(weir::Context its_context, Settings its_settings)
       settings(std::move(its_settings)),
       handle_(SQL_HANDLE_DBC, environment()),
       is_wide_(has_wide_calls(settings.text.library())),
-      watch(context, [this] {
-        const std::lock_guard lock(running_mutex_);
-        if (running_ != nullptr) SQLCancel(running_);
-      }) {
+      watch(context, [this] { interrupt(); }) {
   try {
     connect();
     product_ = product_named(ask_for_text<char>([this](auto... text) {
@@ -92,6 +89,7 @@ Connection::Connection(weir::Context its_context, Settings its_settings)
     dialect_ = dialect_of(product_);
     for (const std::string& sql : session_settings(product_, settings.lock_timeout, settings.is_read_only))
       Connection::run(sql);
+    if (product_ == Product::mysql) kit::keep_mysql_warnings(*this);
   } catch (Error& error) {
     close();
     throw Error(
@@ -132,6 +130,14 @@ SQLHDBC Connection::ready() {
 void Connection::set_running(SQLHSTMT statement) {
   const std::lock_guard lock(running_mutex_);
   running_ = statement;
+  has_outlasted_interrupt_ = false;
+}
+
+void Connection::interrupt() {
+  const std::lock_guard lock(running_mutex_);
+  if (running_ == nullptr) return;
+  // SQLite's driver frees the current row without a lock, so a fetch that is about to end is left alone.
+  if (std::exchange(has_outlasted_interrupt_, true) || product_ != Product::sqlite) SQLCancel(running_);
 }
 
 Connection::Rows Connection::run(std::string_view sql, const std::vector<weir::Value>& values) {

@@ -130,6 +130,7 @@ class Connection : public kit::PlainConnection {
   std::vector<Diagnostic> diagnostics(const Handle& handle) const;
   Error failure(const Diagnostic& cause);
   void set_running(SQLHSTMT statement);
+  void interrupt();
   void close() noexcept;
 
   Handle handle_;
@@ -144,6 +145,7 @@ class Connection : public kit::PlainConnection {
   Rows witness_;
   std::mutex running_mutex_;
   SQLHSTMT running_ = nullptr;
+  bool has_outlasted_interrupt_ = false;  // the call that is running
 
  public:
   kit::ResultStream stream;

@@ -25,6 +25,7 @@ void set_driver_options(ConnectionString& text, int64_t lock_timeout, uint32_t f
              std::to_string(std::strtoul(text.find("OPTION").c_str(), nullptr, 10) | counts_found_rows));
   } else if (is_sqlite(text)) {
     text.set("BigInt", "1");
+    text.set("StepAPI", "1");
     text.set("Timeout", std::to_string(lock_timeout * 1000));
     if (kit::status_of(text.find("Database"))) return;
     // A database that a run would create looks empty.

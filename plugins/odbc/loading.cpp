@@ -1,8 +1,10 @@
 #include "loading.hpp"
 
+#include <weir/kit/server_rounding.hpp>
 #include <weir/kit/spelling.hpp>
 
 #include "catalog.hpp"
+#include "postgres_text.hpp"
 
 namespace odbc {
 
@@ -10,7 +12,9 @@ namespace {
 
 class Chunk : public weir::BulkChunk {
  public:
-  Chunk(const Connection& connection, const std::vector<ColumnFacts>& targets) : schema_(schema_of(targets)) {
+  Chunk(const Connection& connection, const std::vector<ColumnFacts>& targets,
+        const std::vector<PostgresTextColumn>& checked)
+      : schema_(schema_of(targets)), checked_(checked), elements_(checked.size()) {
     for (const ColumnFacts& target : targets)
       parameters.emplace_back(connection.product(), connection.is_wide(), target);
   }
@@ -25,11 +29,18 @@ class Chunk : public weir::BulkChunk {
         throw error.within(weir::format("column '{}'", schema_[i].name));
       }
     }
+    for (size_t i = 0; i < checked_.size(); ++i)
+      add_array_elements(batch[checked_[i].position], elements_[i]);
+  }
+
+  void require_kept(Connection& connection) const {
+    for (size_t i = 0; i < checked_.size(); ++i) checked_[i].require_kept(connection, elements_[i]);
   }
 
   size_t rows() const { return parameters[0].rows(); }
   void clear() {
     for (Parameter& parameter : parameters) parameter.clear();
+    for (std::string& elements : elements_) elements.clear();
   }
 
   // Each row of an array takes the room of its longest, so a long value goes with few others.
@@ -50,6 +61,8 @@ class Chunk : public weir::BulkChunk {
 
  private:
   weir::Schema schema_;
+  const std::vector<PostgresTextColumn>& checked_;
+  std::vector<std::string> elements_;  // for each of those
 };
 
 std::vector<ColumnFacts> targets_of(Connection& connection, const weir::Table& table) {
@@ -60,16 +73,23 @@ std::vector<ColumnFacts> targets_of(Connection& connection, const weir::Table& t
     targets.push_back((*all)[kit::require_name(weir::names_of(schema_of(*all)), column.name, nullptr)]);
     targets.back().type = column.type;
   }
-  if (connection.product() == Product::mysql) kit::require_mysql_rollback(connection, table.name);
+  if (connection.product() != Product::mysql) return targets;
+  kit::require_mysql_rollback(connection, table.name);
+  auto declared = kit::mysql_columns(connection, table.name);
+  for (ColumnFacts& target : targets) target.mysql = declared[target.name];
   return targets;
 }
 
-// As a datetime2, .003 would not equal the 300th of a second that a key holds.
+std::string placeholder_for(Product product, const ColumnFacts& target) {
+  // As a datetime2, .003 would not equal the 300th of a second that a key holds.
+  if (product == Product::sql_server && target.type_name == "datetime") return "cast(? as datetime)";
+  if (product != Product::postgres || target.type_name != "money") return "?";
+  return weir::format("(select {} from cast(? as text) as v)", kit::PostgresRounding::as_money("v"));
+}
+
 std::string placeholders_for(Product product, const std::vector<ColumnFacts>& targets) {
   std::vector<std::string> all;
-  for (const ColumnFacts& target : targets)
-    all.emplace_back(product == Product::sql_server && target.type_name == "datetime" ? "cast(? as datetime)"
-                                                                                      : "?");
+  for (const ColumnFacts& target : targets) all.push_back(placeholder_for(product, target));
   return weir::join(all);
 }
 
@@ -81,6 +101,8 @@ class Bulk : public kit::CountingBulk {
         is_upsert_(!table.keys.empty()),
         statement_(connection),
         savepoint_(connection.product(), "weir_rows") {
+    if (connection.product() == Product::postgres)
+      checked_ = postgres_text_columns(connection, table.name, targets_);
     statement_.prepare(insert_statement(connection.product(), connection, table,
                                         placeholders_for(connection.product(), targets_)));
     // A driver without arrays says so, or puts 1 in place of the size. SQLite's loses bytes from them.
@@ -92,7 +114,7 @@ class Bulk : public kit::CountingBulk {
   }
 
   std::unique_ptr<weir::BulkChunk> chunk() const override {
-    return std::make_unique<Chunk>(connection_, targets_);
+    return std::make_unique<Chunk>(connection_, targets_, checked_);
   }
 
   void send(weir::BulkChunk& given) override {
@@ -138,6 +160,7 @@ class Bulk : public kit::CountingBulk {
     try {
       connection_.require_unbroken();
       const kit::CancelWatch::Scope watched(connection_.watch);
+      chunk.require_kept(connection_);
       for (size_t row = 0; row < chunk.rows();) {
         const size_t end = chunk.end_of_array(row, statuses_.size());
         write_array(chunk, std::exchange(row, end), end);
@@ -182,6 +205,7 @@ class Bulk : public kit::CountingBulk {
 
   Connection& connection_;
   std::vector<ColumnFacts> targets_;
+  std::vector<PostgresTextColumn> checked_;
   bool is_upsert_;
   std::vector<SQLUSMALLINT> statuses_ = std::vector<SQLUSMALLINT>(1024);
   Statement statement_;

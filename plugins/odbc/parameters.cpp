@@ -1,9 +1,12 @@
 #include "parameters.hpp"
 
 #include <weir/kit/decimal.hpp>
+#include <weir/kit/print.hpp>
 #include <weir/kit/sqlite_sql.hpp>
 #include <weir/kit/utf8.hpp>
 #include <weir/kit/visit.hpp>
+
+#include <cmath>
 
 namespace odbc {
 
@@ -28,6 +31,27 @@ void add_number(std::string& bytes, Number number) {
   bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
 
+template <class Number>
+Number first_number(const std::string& bytes) {
+  Number number{};
+  std::memcpy(&number, bytes.data(), sizeof number);
+  return number;
+}
+
+// SQLite may misread the last of a real's decimal digits, but scales a whole number by twos exactly.
+std::string sqlite_real(double number) {
+  if (std::isinf(number)) return number < 0 ? "(-9e999)" : "(9e999)";
+  constexpr int mantissa_bits = 53;
+  constexpr int longest_shift = 62;
+  int exponent = 0;
+  const double mantissa = std::ldexp(std::frexp(number, &exponent), mantissa_bits);
+  exponent -= mantissa_bits;
+  std::string product = weir::format("({} * 1.0", static_cast<int64_t>(mantissa));
+  for (int left = std::abs(exponent); left > 0; left -= longest_shift)
+    product += weir::format(" {} (1 << {})", exponent < 0 ? '/' : '*', std::min(left, longest_shift));
+  return product + ")";
+}
+
 }  // namespace
 
 Parameter::Parameter(Product product, bool is_wide, ColumnFacts target)
@@ -37,7 +61,17 @@ Parameter::Parameter(Product product, bool is_wide, ColumnFacts target)
     to_code_page_ = std::make_unique<Transcoder>(Transcoder::utf8, target_.code_page.c_str());
 }
 
+Parameter::Parameter(Product product, bool is_wide, const weir::Value& only_value)
+    : Parameter(product, is_wide,
+                ColumnFacts{.name = {}, .type_name = {}, .digits = 9, .type = only_value.type()}) {
+  kit::ColumnBuilder single;
+  single.reset(only_value.type(), 1);
+  single.set(0, only_value);
+  add(single.finish());
+}
+
 void Parameter::add(const weir::Column& column) {
+  target_.mysql.require_kept(column);
   const bool is_printed = c_type_ == SQL_C_CHAR || c_type_ == SQL_C_WCHAR;
   const weir::Column text = is_printed ? printer_.print(column, decimals_of(product_, target_)) : column;
   for (size_t row = 0; row < column.size(); ++row) {
@@ -46,13 +80,6 @@ void Parameter::add(const weir::Column& column) {
     sizes_.push_back(column.is_null(row) ? SQL_NULL_DATA
                                          : static_cast<SQLLEN>(bytes_.size() - starts_.back()));
   }
-}
-
-void Parameter::add(const weir::Value& value) {
-  kit::ColumnBuilder single;
-  single.reset(value.type(), 1);
-  single.set(0, value);
-  add(single.finish());
 }
 
 void Parameter::add_cell(const weir::Column& given, const weir::Column& text, size_t row) {
@@ -70,8 +97,11 @@ void Parameter::add_cell(const weir::Column& given, const weir::Column& text, si
     return add_number(bytes_, static_cast<double>(given.values<kit::Int128>()[row]) /
                                   static_cast<double>(kit::power_of_ten(type.scale)));
   if (c_type_ == SQL_C_DOUBLE)
-    return kit::visit_float(
-        type, [&]<class T>(T) { add_number(bytes_, static_cast<double>(given.values<T>()[row])); });
+    return kit::visit_float(type, [&]<class T>(T) {
+      const T number = given.values<T>()[row];
+      if (product_ == Product::sqlite && std::isnan(number)) throw kit::sqlite_lacks_nan();
+      add_number(bytes_, static_cast<double>(number));
+    });
 
   if (product_ == Product::sql_server && type.id == WEIR_TIMESTAMP && target_.type_name.ends_with("datetime"))
     require_on_tick(target_, given.values<int64_t>()[row]);
@@ -93,6 +123,17 @@ void Parameter::add_cell(const weir::Column& given, const weir::Column& text, si
   }
   if (type.id == WEIR_TIMESTAMPTZ && product_ != Product::mysql)
     bytes_ += product_ == Product::sql_server ? " +00:00" : "+00:00";
+}
+
+std::string Parameter::as_sqlite_constant() const {
+  if (sizes_.at(0) == SQL_NULL_DATA) return "(null)";
+  if (c_type_ == SQL_C_DOUBLE) return sqlite_real(first_number<double>(bytes_));
+  // In ORDER BY, a bare integer would name a column.
+  if (c_type_ == SQL_C_BIT) return weir::format("({} + 0)", first_number<uint8_t>(bytes_));
+  if (c_type_ == SQL_C_SBIGINT) return weir::format("({} + 0)", first_number<int64_t>(bytes_));
+  const std::string hex = kit::to_text(weir::Value::from_bytes(WEIR_BYTES, bytes_));
+  // The + takes away the cast's affinity, as a parameter has none.
+  return weir::format(c_type_ == SQL_C_BINARY ? "(x'{}')" : "(+cast(x'{}' as text))", hex);
 }
 
 void Parameter::clear() {

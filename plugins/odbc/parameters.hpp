@@ -10,16 +10,18 @@ class Parameter {
  public:
   // `target` is the column that the values go to, and has their type.
   Parameter(Product product, bool is_wide, ColumnFacts target);
+  Parameter(Product product, bool is_wide, const weir::Value& only_value);
 
   // Touches no connection.
   void add(const weir::Column& column);
-  void add(const weir::Value& value);
   void clear();
 
   size_t rows() const { return sizes_.size(); }
   size_t size_of(size_t row) const { return static_cast<size_t>(std::max<SQLLEN>(sizes_[row], 0)); }
   // Lays these rows out as an array, which lasts until the next call.
   SQLRETURN bind(SQLHSTMT statement, size_t position, size_t first_row, size_t end_row);
+  // An expression of digits alone, with the value that binding the only row would give.
+  std::string as_sqlite_constant() const;
 
  private:
   struct Declared {

@@ -150,8 +150,7 @@ Savepoint::Savepoint(Product product, std::string_view name) {
 
 std::string declaration_for(Product product, Type type, bool is_key) {
   if (product == Product::mysql) return kit::mysql_declaration(type, is_key);
-  // Its driver would give back only 15 digits of a number.
-  if (product == Product::sqlite) return type.is_float() ? "text" : kit::sqlite_declaration(type);
+  if (product == Product::sqlite) return kit::sqlite_declaration(type);
   if (type.is_integer()) return signed_integer(type);
   return product == Product::sql_server ? sql_server_declaration(type, is_key)
                                         : standard_declaration(product, type);

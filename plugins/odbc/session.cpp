@@ -3,6 +3,7 @@
 #include "catalog.hpp"
 #include "loading.hpp"
 #include "results.hpp"
+#include "sqlite_rows.hpp"
 
 namespace odbc {
 
@@ -14,6 +15,16 @@ bool may_write(const kit::SqlStatement& statement) {
     return kit::is_among(word, {"alter", "create", "delete", "drop", "grant", "insert", "into", "merge",
                                 "revoke", "truncate", "update"});
   });
+}
+
+// The rows of a statement that writes cannot come through SqliteRows.
+void require_no_reals(const weir::Schema& columns) {
+  for (const weir::Field& column : columns) {
+    if (!column.type.is_float()) continue;
+    throw Error("the statement has run, but SQLite's driver gives only 15 digits of its column '{}'",
+                column.name)
+        .hint("read it with a SELECT, or use the sqlite connector");
+  }
 }
 
 // While one lives, PostgreSQL's driver reads through a cursor, and not all at once. Only a plain query can
@@ -171,14 +182,13 @@ class Session : public weir::Session {
   }
 
   weir::Schema describe(const weir::Sql& sql, const weir::Schema& declared) override {
-    const kit::SqlStatement query = one_query(sql);
     // There, a failed check would abort the transaction.
     const bool is_guarded = product_ == Product::postgres && in_transaction();
     const Savepoint guard(product_, "weir_check");
     if (is_guarded) connection_.run(guard.make);
     weir::Schema columns;
     try {
-      columns = columns_of(query, declared);
+      columns = columns_of(sql, declared);
     } catch (const Error&) {
       if (is_guarded && !connection_.is_lost()) connection_.run(guard.undo);
       throw;
@@ -191,8 +201,7 @@ class Session : public weir::Session {
   std::unique_ptr<weir::Cursor> read(const weir::Sql& sql, const weir::Schema& columns) override {
     connection_.require_unbroken();
     const kit::CancelWatch::Scope watched(connection_.watch);
-    return connection_.stream.open(std::make_unique<Query>(connection_, one_query(sql)), columns,
-                                   connection_.watch);
+    return connection_.stream.open(rows_of(sql, columns), columns, connection_.watch);
   }
 
   std::optional<weir::Schema> describe_table(std::string_view table) override {
@@ -302,13 +311,39 @@ class Session : public weir::Session {
     return std::move(statements[0]);
   }
 
-  weir::Schema columns_of(const kit::SqlStatement& query, const weir::Schema& declared) {
-    const kit::CancelWatch::Scope watched(connection_.watch);
+  std::vector<ColumnFacts> facts_of(const kit::SqlStatement& query) {
     Statement statement(connection_);
     statement.prepare(query.text, query.values);
-    // That driver types a computed column by its first value.
-    if (product_ == Product::sqlite && statement.facts().size() > declared.size()) statement.execute();
-    return schema_of(statement.facts());
+    return statement.facts();
+  }
+
+  weir::Schema columns_of(const weir::Sql& sql, const weir::Schema& declared) {
+    const kit::CancelWatch::Scope watched(connection_.watch);
+    const std::vector<ColumnFacts> facts = facts_of(one_query(sql));
+    const auto is_untyped = [&declared](const ColumnFacts& column) {
+      return may_lack_declaration(column) && !weir::find_column(declared, column.name);
+    };
+    if (product_ != Product::sqlite || std::none_of(facts.begin(), facts.end(), is_untyped))
+      return schema_of(facts);
+    SqliteRows rows(connection_, one_query(with_sqlite_constants(connection_, sql)), schema_of(facts));
+    rows.type_by_first_row(facts);
+    return rows.columns();
+  }
+
+  std::unique_ptr<kit::ServerRows> rows_of(const weir::Sql& sql, const weir::Schema& columns) {
+    if (product_ != Product::sqlite) return std::make_unique<Query>(connection_, one_query(sql));
+    return std::make_unique<SqliteRows>(connection_, one_query(with_sqlite_constants(connection_, sql)),
+                                        columns);
+  }
+
+  // Returns false if the driver does not take it for a query.
+  bool run_sqlite_query(const kit::SqlStatement& query, weir::Results& results) {
+    const std::vector<ColumnFacts> facts = facts_of(query);
+    if (facts.empty()) return false;
+    SqliteRows rows(connection_, query, schema_of(facts));
+    rows.type_by_first_row(facts);
+    kit::give_rows(rows, results);
+    return true;
   }
 
   void admit(const kit::SqlStatement& statement) {
@@ -370,6 +405,7 @@ class Session : public weir::Session {
   }
 
   void run(const kit::SqlStatement& given, weir::Results& results) {
+    if (product_ == Product::sqlite && kit::only_reads(given) && run_sqlite_query(given, results)) return;
     const bool changes_rows = product_ == Product::sql_server || given.has_word("insert") ||
                               given.has_word("update") || given.has_word("delete") ||
                               kit::is_among(given.word(0), {"merge", "replace"});
@@ -381,6 +417,7 @@ class Session : public weir::Session {
     if (product_ == Product::mysql && given.word(0) == "create") return;
     do {
       Results rows(statement, Results::Fetch::by_row);
+      if (product_ == Product::sqlite) require_no_reals(rows.columns());
       if (!rows.columns().empty()) kit::give_rows(rows, results);
       if (rows.columns().empty() && changes_rows && given.word(0) != "create" && statement.row_count() >= 0)
         results.affected(static_cast<uint64_t>(statement.row_count()));

@@ -3,7 +3,14 @@
 namespace odbc {
 
 Statement::Statement(Connection& connection)
-    : connection_(connection), handle_(SQL_HANDLE_STMT, connection.ready()) {}
+    : connection_(connection), handle_(SQL_HANDLE_STMT, connection.ready()) {
+  // With any other, that driver runs a PRAGMA or a WITH ... INSERT only if its rows are fetched.
+  if (connection.product() == Product::sqlite) set_cursor_type(SQL_CURSOR_STATIC);
+}
+
+void Statement::set_cursor_type(uintptr_t type) const {
+  check(SQLSetStmtAttr(handle_, SQL_ATTR_CURSOR_TYPE, as_attribute(type), 0));
+}
 
 template <class Call>
 SQLRETURN Statement::step(Call call) {
@@ -25,10 +32,7 @@ void Statement::send(std::string_view sql, Wide wide_call, Narrow narrow_call) {
 void Statement::bind(const std::vector<weir::Value>& values) {
   parameters_.reserve(values.size());
   for (const weir::Value& value : values) {
-    Parameter& parameter =
-        parameters_.emplace_back(connection_.product(), connection_.is_wide(),
-                                 ColumnFacts{.name = {}, .type_name = {}, .digits = 9, .type = value.type()});
-    parameter.add(value);
+    Parameter& parameter = parameters_.emplace_back(connection_.product(), connection_.is_wide(), value);
     check(parameter.bind(handle_, parameters_.size() - 1, 0, 1));
   }
 }

@@ -14,6 +14,7 @@ class Statement {
   const Handle& handle() const { return handle_; }
   std::vector<Diagnostic> check(SQLRETURN result) const { return connection_.check(handle_, result); }
 
+  void set_cursor_type(uintptr_t type) const;
   // Without values it is not prepared, so that the temporary tables that it makes in SQL Server outlast it.
   void run(std::string_view sql, const std::vector<weir::Value>& values = {});
   void prepare(std::string_view sql, const std::vector<weir::Value>& values = {});

@@ -24,9 +24,13 @@ struct ColumnFacts {
   weir::Type type{};
   // Of a SQL Server char or varchar column, as iconv names it; empty if it holds any text.
   std::string code_page{};
+  kit::MysqlColumn mysql{};
 };
 
 weir::Type type_of(Product product, const ColumnFacts& column);
+
+// What SQLite's driver says of a computed column before the query runs.
+inline bool may_lack_declaration(const ColumnFacts& column) { return column.type_name == "varchar"; }
 
 weir::Schema schema_of(const std::vector<ColumnFacts>& columns);
 
