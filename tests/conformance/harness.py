@@ -128,6 +128,15 @@ class Case(unittest.TestCase):
         self.assertIn(words, output)
         return output
 
+    def peak_mib(self, *tasks: Keys) -> int:
+        """The most memory that a run takes, which must succeed."""
+        process = self.start(*tasks)
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        self.assertEqual(status, 0, output)
+        return int(usage.ru_maxrss) >> 10
+
     def kind_of_failure(self, task: Keys, **keys: Any) -> str:
         note = {"type": "log", "message": "kind=${{ @[System::ErrorKind] }}."}
         handled = task | {"handlers": {"on_failure": named([note], "h")}}

@@ -6,7 +6,8 @@ import subprocess
 import threading
 from urllib.parse import urlsplit
 
-from harness import Case, destination, flow, source, sql, to_file, tolerated, transaction
+from harness import Case, destination, flow, source, sql, to_file
+from harness import move_input, tolerated, transaction
 from relay import Relay, hang, lose_reply, lose_request
 
 URL, ADMIN = os.environ["WEIR_TEST_MARIADB"], os.environ["WEIR_TEST_MARIADB_ADMIN"]
@@ -24,6 +25,12 @@ def client(*arguments):
 
 def administer(statements):
     return subprocess.check_output(client("--execute", statements), text=True).strip()
+
+
+def await_lock_wait(process):
+    waiting = "select count(*) from information_schema.innodb_lock_waits"
+    while administer(waiting) == "0" and process.poll() is None:
+        threading.Event().wait(0.15)  # the view is refreshed only after a pause
 
 
 class OnServer(Case):
@@ -134,6 +141,19 @@ class ByAnyDriver:
             ("tinytext", "string", '""', "x" * 256),
             ("varchar(9) character set latin1", "string", "é", "😀"),
             ("enum('a', 'b')", "string", "a", "c"),
+            ("enum('a', 'b', 'c')", "string", "c", "3"),
+            ("enum('a', 'b', 'c')", "int32", "", "3"),
+            ("enum('2', '3', 'x')", "int32", "3", "1"),
+            ("enum('a', 'b')", "string", "a", "A"),
+            ("enum('a', 'b')", "string", "a", "a "),
+            ("enum('', 'b''\\\\c')", "string", "b'\\c", "2"),
+            ("enum('😀', 'é')", "string", "😀", "e"),
+            ("set('a', 'b')", "string", '"a,b"', "3"),
+            ("set('a', 'b')", "string", '""', '"a,B"'),
+            ("year", "int32", "2026", "26"),
+            ("year", "string", "0", "99"),
+            ("binary(2)", "bytes", "00ff", "ff"),
+            ("double(5,2)", "float64", "0.25", "0.125"),
             ("decimal(60,1)", "string", "1.5", "1.25"),
             ("datetime", "timestamp", "2026-03-02 10:00:00", "2026-03-02 10:00:00.5"),
             ("time(1)", "time", "10:00:00.5", "10:00:00.25"),
@@ -227,9 +247,7 @@ class ByAnyDriver:
     def test_the_probe_waits_for_a_commit_under_way(self):
         def land_late(client_end, server, message):
             client_end.close()
-            waiting = "select count(*) from information_schema.innodb_lock_waits"
-            while administer(waiting) == "0" and process.poll() is None:
-                threading.Event().wait(0.15)  # the view is refreshed only after a pause
+            await_lock_wait(process)
             server.sendall(message)
 
         self.addCleanup(self.drop, "weir_commits")
@@ -269,6 +287,19 @@ class Native(ByAnyDriver, OnServer):
         self.assertEqual(self.rows(), values)
         self.expect_failure("max_allowed_packet", self.load("string", "x" * 20_000))
 
+    def test_a_file_that_grows_during_its_load_is_not_archived(self):
+        self.succeed(sql("create table t (v varchar(200) primary key)"))
+        values = [f"{i:0200}" for i in range(200_000)]  # far more than a flow reads ahead
+        load = self.load("string", *values)
+        other = self.hold(f"begin; insert into t values ('{values[0]}')")
+        process = self.start(transaction(load, move_input(load, "done.csv")))
+        await_lock_wait(process)
+        with open(self.folder / load["components"][0]["path"], "a") as file:
+            print("late", file=file)
+        other.communicate("rollback;")
+        self.assertIn("changed while it was being read", self.finish(process, 1))
+        self.assertEqual((self.count(), (self.folder / "done.csv").exists()), (0, False))
+
     def test_its_own_types(self):
         columns = "b bit(1), w bit(64), y year, u uuid, j json, f float(5,2), s set('a', 'b')"
         line = f"true,{2**64 - 1},2026,123e4567-e89b-12d3-a456-426655440000,[1],0.25,\"a,b\""
@@ -301,11 +332,8 @@ class Native(ByAnyDriver, OnServer):
 
     def test_a_large_result_takes_little_memory(self):
         query = "select seq, repeat('x', 1000) as v from seq_1_to_400000"
-        process = self.start(flow(source(query), to_file(columns=["seq"])))
-        process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        self.assertEqual((status, len(self.lines())), (0, 400_000))
-        self.assertLess(usage.ru_maxrss, 150 << 10)
+        self.assertLess(self.peak_mib(flow(source(query), to_file(columns=["seq"]))), 150)
+        self.assertEqual(len(self.lines()), 400_000)
 
 
 class ThroughOdbc(ByAnyDriver, OnServer):

@@ -1,7 +1,11 @@
-"""What is ODBC's own, beyond the conformance suite. The mysql plugin's tests cover MariaDB."""
+"""What is ODBC's own, beyond the conformance suite. The servers' own plugins test more of it."""
 
 import os
+import random
 import re
+import sqlite3
+import struct
+from contextlib import closing
 from urllib.parse import urlsplit
 
 from harness import Case, destination, flow, source, sql, to_file, tolerated, transaction
@@ -69,19 +73,6 @@ class Connecting(OnDriver):
 
 
 class Postgres(OnDriver):
-    def test_no_value_is_rounded(self):
-        for declared, kind, value in (
-            ("timestamp(0)", "timestamp", "2026-03-02 10:00:00.5"),
-            ("time(1)", "time", "10:00:00.25"),
-            ("numeric(5,1)", "string", "1.25"),
-            ("numeric(60,1)", "string", "1.25"),
-            ("text", "string", "a\0b"),
-        ):
-            with self.subTest(declared):
-                self.drop("t")
-                self.succeed(sql(f"create table t (v {declared})"))
-                self.assertEqual(self.kind_of_failure(self.load(kind, value)), "data")
-
     def test_values_around_the_size_of_a_piece(self):
         values = [f"{'x' * size}😀{'y' * size}" for size in (*range(250, 260), *range(505, 516))]
         self.succeed(self.load("string", *values, create=True))
@@ -139,11 +130,8 @@ class Postgres(OnDriver):
 
     def test_a_large_result_takes_little_memory(self):
         query = "select i, repeat('x', 1000) as v from generate_series(1, 300000) as i"
-        process = self.start(flow(source(query), to_file(columns=["i"])))
-        process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        self.assertEqual((status, len(self.lines())), (0, 300_000))
-        self.assertLess(usage.ru_maxrss, 150 << 10)
+        self.assertLess(self.peak_mib(flow(source(query), to_file(columns=["i"]))), 150)
+        self.assertEqual(len(self.lines()), 300_000)
 
 
 class Sqlite(OnDriver):
@@ -153,6 +141,86 @@ class Sqlite(OnDriver):
         (self.folder / "café.db").unlink()
         self.succeed(self.load("int32", 1, create=True), command="validate")
         self.assertEqual(list(self.folder.glob("*.db")), [])
+
+    def directly(self, statement, rows=None):
+        """Without the driver."""
+        with closing(sqlite3.connect(self.folder / "café.db")) as database, database:
+            given = database.executemany(statement, rows) if rows else database.execute(statement)
+            return given.fetchall()
+
+    def test_reals_keep_every_digit(self):
+        numbers = struct.unpack("20000d", random.Random(1).randbytes(8 * 20_000))
+        numbers = [n for n in numbers if n == n] + [0.1 + 0.2, 5e-324, 1.0]
+        self.directly("create table t (v real)")
+        self.directly("insert into t values (?)", [(n,) for n in numbers])
+        for query in "select v from t", "select v * 1 as v from t":
+            self.assertEqual([float(line) for line in self.rows(query)], numbers)
+        self.succeed(flow(source("select * from t"), destination("u", create=True)))
+        self.assertEqual([n for n, in self.directly("select v from u")], numbers)
+
+    def test_a_real_reaches_a_variable_whole(self):
+        keep = sql("select 0.1 + 0.2 as v", into={"v": "v"})
+        store = sql("create table t as select ${{ v }} as v")
+        self.succeed(keep, store, variables={"v": {"type": "float64"}})
+        self.assertEqual(self.directly("select v from t"), [(0.1 + 0.2,)])
+
+    def test_a_real_is_read_as_a_decimal_to_15_digits(self):
+        self.assertEqual(self.rows("select 0.1 + 0.2 as v", v="decimal(5,2)"), ["0.30"])
+
+    def test_what_cannot_cross_whole_is_an_error(self):
+        self.succeed(sql("create table t (v numeric); insert into t values (9007199254740993)"))
+        self.expect_failure("would round", flow(source("select v from t"), to_file()))
+        self.expect_failure("sqlite connector", sql("select 'a' || char(0) || 'b'"))
+        returning = "with n as (select 1) insert into t values (0.5) returning v"
+        self.expect_failure("sqlite connector", sql(returning))
+
+    def test_blobs_and_text_are_not_taken_for_each_other(self):
+        self.directly("create table t (b blob, s text)")
+        self.directly("insert into t values (?, ?)", [("X'41'", b"A")])
+        self.assertEqual(self.rows(), [b"X'41'".hex() + ",A"])
+
+    def test_a_sources_values_are_those_that_binding_gives(self):
+        values = [("float64", text) for text in ("5e-324", "-1.7976931348623157e308", "0.1", "0")]
+        values += [("int64", -(2**63)), ("bool", True), ("decimal(5,2)", "-1.25"), ("bytes", "ff")]
+        values += [("string", text) for text in ("1", "", "é'); {d '?'} --")]
+        for kind, value in values:
+            with self.subTest(value):
+                store = sql("drop table if exists t; create table t as select ${{ v }} as v")
+                query = "select count(*) as n from t where v is ${{ v }} and 1 is not ${{ text }}"
+                variables = {"v": {"type": kind, "value": value}, "text": "1"}
+                self.succeed(store, variables=variables)
+                self.succeed(flow(source(query), to_file()), variables=variables)
+                self.assertEqual(self.lines(), ["1"])
+
+    def test_a_source_keeps_its_order_and_computes_each_value_once(self):
+        self.succeed(self.load("int32", *range(500), create=True))
+        query = "select v, iif(random() > 0, 1, 'x') as w from t order by ${{ 1 }}, v desc"
+        rows = [line.split(",") for line in self.rows(query, w="string")]
+        self.assertEqual([int(v) for v, _ in rows], list(range(500))[::-1])
+        self.assertEqual({w for _, w in rows}, {"1", "x"})
+
+    def test_a_write_that_starts_as_a_query_runs(self):
+        script = "create table t (v int); with n as (select 7) insert into t select * from n"
+        self.succeed(sql(script), db=through(self.text + ";StepAPI=1"))
+        self.assertEqual(self.rows(), ["7"])
+
+    def test_a_large_result_takes_little_memory(self):
+        query = """with recursive n (i) as (select 1 union all select i + 1 from n where i < %s)
+            select i, printf('%%1000d', i) as v from n"""
+        for last in "300000", "${{ 300000 }}":
+            read = flow(source(query % last), to_file(columns=["i"]))
+            self.assertLess(self.peak_mib(transaction(read)), 150)
+            self.assertEqual(len(self.lines()), 300_000)
+
+    def test_an_error_after_the_first_rows(self):
+        self.succeed(self.load("int64", *range(5000), -(2**63), create=True))
+        self.expect_failure("overflow", flow(source("select abs(v) as v from t"), to_file()))
+        self.expect_failure("overflow", sql("select abs(v) from t"))
+
+    def test_a_cancel_ends_rows_that_never_do(self):
+        query = "with recursive n (i) as (select 1 union all select i from n) select i from n"
+        self.expect_failure("timed out", sql(query, timeout="1s"))
+        self.expect_failure("timed out", flow(source(query), to_file(), timeout="1s"))
 
     def test_a_misspelt_name_is_not_text(self):
         self.expect_failure("no such column", sql('select ${{ IDENTIFIER("nothing") }}'))

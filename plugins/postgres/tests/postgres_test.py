@@ -1,5 +1,6 @@
 """What is PostgreSQL's own, beyond the conformance suite."""
 
+import csv
 import os
 import signal
 import socket
@@ -110,6 +111,105 @@ class Connecting(OnServer):
         self.assertEqual(self.kind_of_failure(self.load("string", "€")), "data")
 
 
+class ByAnyDriver:
+    def setUp(self):
+        super().setUp()
+        types = """drop domain if exists code, price cascade; drop type if exists pair cascade;
+            create domain code as varchar(2); create domain price as numeric(5,1);
+            create type pair as (label text, cost price, names name[])"""
+        self.succeed(sql(types))
+
+    def test_nothing_is_rounded_or_cut(self):
+        for kind, given, text in (
+            ("timestamp(3)", "timestamp", "2026-03-02T00:00:00.0001"),
+            ("timestamp", "timestamp(7)", "2026-03-02T00:00:00.0000001"),
+            ("time", "time", "00:00:00.0000001"),
+            ("numeric(5,1)", "decimal(5,2)", "1.25"),
+            ("numeric(50,1)", "decimal(5,2)", "1.25"),
+            ("numeric(5,-1)", "int32", "15"),
+            ("float8", "int64", "9007199254740993"),
+            ("real", "float64", "0.123456789"),
+            ("varchar(2)", "string", "ab "),
+            ("code", "string", "abc"),
+            ('"char"', "string", "ab"),
+            ("bit(2)", "string", "101"),
+            ("text", "string", "a\0b"),
+        ):
+            with self.subTest(kind):
+                self.succeed(sql(f"drop table if exists t; create table t (v {kind})"))
+                self.assertEqual(self.kind_of_failure(self.load(given, text)), "data")
+
+    def test_money_keeps_its_value(self):
+        self.succeed(sql("create table t (v money)"))
+        self.succeed(self.load("string", "1.25", '"$1,000.00"', "-3"))
+        self.assertEqual(self.rows("select v::numeric(9,2) from t"), ["1.25", "1000.00", "-3.00"])
+
+    def test_only_text_that_would_change_is_refused(self):
+        long = "a" * 64
+        for kind, good, *bad in (
+            ("money", "$1.25", "1.255", "$1.255", "($1,000.001)"),
+            ("name", "a" * 63, long, "é" * 32),
+            ('"char"', "a", "é"),
+            ("varchar(255)", "a ", "a" * 255 + " "),
+            ("numeric(60,1)", "1.5", "1.25", "125e-2"),
+            ("numeric(5,-2)", "1200", "1250"),
+            ("numeric(2,5)", "0.00012", "0.000123"),
+            ("interval", "00:00:01.000001", "1.0000001 seconds", "1.5 us", "1.0005 ms", "PT1e-7S"),
+            ("interval", "1 year 6 mons", "1.1 years", "P0.1Y", "0.001 decades"),
+            ("interval(1)", "00:00:01.5", "1.25 seconds"),
+            ("interval day", "2 days", "2 days 1 hour"),
+            ("timetz", "10:00:00.000001+02", "10:00:00.0000001+02"),
+            ("timetz(0)", "10:00:00+02", "10:00:00.5+02"),
+            ("money[]", "{$1.25,NULL}", "{1,1.255}", "{$1.255}"),
+            ("name[]", '{{a},{"b \\"c"}}', "{{a},{%s}}" % long),
+            ("price[]", "{1.5}", "{1.25}"),
+            ("numeric(5,1)[]", "{1.5}", "{1.25}"),
+            ("date[]", "{2026-03-02}", "{2026-03-02 10:00}"),
+            ("time[]", "{10:00:00}", "{10:00:00.0000001}", "{10:00+02}"),
+            ("timestamp[]", '{"2026-03-02 10:00:00"}', "{2026-03-02 10:00+02}"),
+            ("daterange", "[2026-03-02,)", "(,2026-03-02 10:00]"),
+            ("tsrange", "empty", '["2026-03-02 10:00:00.0000001",)'),
+            ("datemultirange", "{[2026-03-02,)}", "{(,2026-01-01),[2026-03-02 10:00,)}"),
+            ("pair", '("a,""1.25"")",1.5,"{a,b}")', '("a,b",1.25,)', '(,,"{a,%s}")' % long),
+            ("pair[]", '{"(,,)"}', '{"(a,1.25,)"}'),
+        ):
+            with self.subTest(kind):
+                self.succeed(sql(f"drop table if exists t; create table t (id int, v {kind})"))
+                quoted = ['"' + text.replace('"', '""') + '"' for text in (good, *bad)]
+                lines = [f"{i},{text}" for i, text in enumerate(quoted)]
+                given = self.from_file({"id": "int32", "v": "string"}, [*lines, "9,"])
+                write = destination(name="write", on_error="redirect", on_truncation="redirect")
+                rejects = to_file("bad.csv", input="write.error", columns=["error_message"])
+                self.succeed(flow(given, write, rejects))
+                self.assertEqual(self.rows("select id from t order by id"), ["0", "9"])
+                for message in self.lines("bad.csv"):
+                    self.assertRegex(message, "round|holds 255")
+                stored = self.rows("select v::text as v from t where id = 0")
+                self.assertEqual(list(csv.reader(stored)), [[good]])
+
+    def test_truncate_and_a_load_never_wait_on_their_own_lock(self):
+        self.succeed(sql("create table t (v int); insert into t values (1)"))
+        load = self.load("int32", 2) | {"delay_validation": True}
+        read = flow(source("select * from t"), to_file(), delay_validation=True)
+        self.succeed(transaction(sql("truncate t"), load, read), db={"lock_timeout": 1})
+        self.assertEqual((self.lines(), self.rows()), (["2"], ["2"]))
+
+    def test_fractions_that_an_interval_holds_are_kept(self):
+        self.succeed(sql("create table t (v interval)"))
+        self.succeed(self.load("string", "1.5 years", "1.5 milliseconds", "0.1 days"))
+        self.assertEqual(self.rows(), ["00:00:00.0015", "02:24:00", "1 year 6 mons"])
+
+
+class Native(ByAnyDriver, OnServer):
+    url = TWO_PHASE
+
+
+class ThroughOdbc(ByAnyDriver, OnServer):
+    def environment(self):
+        text = os.environ["WEIR_TEST_ODBC_POSTGRES"]
+        return {"connections": {"db": {"type": "odbc", "connection_string": text}}}
+
+
 class Types(OnServer):
     url = TWO_PHASE
 
@@ -132,35 +232,6 @@ class Types(OnServer):
                 self.assertEqual(self.rows("select v from t"), [text])
         self.assertEqual(self.kind_of_failure(self.load("string", "nonsense")), "data")
 
-    def test_nothing_is_rounded_or_cut(self):
-        self.succeed(sql("drop domain if exists code; create domain code as varchar(2)"))
-        for kind, given, text in (
-            ("timestamp(3)", "timestamp", "2026-03-02T00:00:00.0001"),
-            ("timestamp", "timestamp(7)", "2026-03-02T00:00:00.0000001"),
-            ("time", "time", "00:00:00.0000001"),
-            ("numeric(5,1)", "decimal(5,2)", "1.25"),
-            ("numeric(50,1)", "decimal(5,2)", "1.25"),
-            ("numeric(5,-1)", "int32", "15"),
-            ("money", "decimal(9,3)", "1.255"),
-            ("float8", "int64", "9007199254740993"),
-            ("real", "float64", "0.123456789"),
-            ("interval(0)", "string", "1.5 seconds"),
-            ("varchar(2)", "string", "ab "),
-            ("code", "string", "abc"),
-            ("name", "string", "a" * 64),
-            ('"char"', "string", "ab"),
-            ("bit(2)", "string", "101"),
-            ("text", "string", "a\0b"),
-        ):
-            with self.subTest(kind):
-                self.succeed(sql(f"drop table if exists t; create table t (v {kind})"))
-                self.assertEqual(self.kind_of_failure(self.load(given, text)), "data")
-
-    def test_money_keeps_its_value(self):
-        self.succeed(sql("create table t (v money)"))
-        self.succeed(self.load("string", "1.25", '"$1,000.00"', "-3"))
-        self.assertEqual(self.rows("select v::numeric from t"), ["1.25", "1000.00", "-3.00"])
-
     def test_values_that_weirs_types_lack(self):
         for value in (
             "'infinity'::date",
@@ -173,6 +244,15 @@ class Types(OnServer):
                 query = f"select {value} as v"
                 self.assertEqual(self.kind_of_failure(flow(source(query), to_file())), "data")
                 self.assertIn(value.split("'")[1], self.rows(query, v="string")[0])
+
+    def test_a_nan_does_not_become_null_in_sqlite(self):
+        native = {"type": "sqlite", "path": "other.db"}
+        for other in native, {"type": "odbc", "connection_string": "Driver=SQLite3;Database=o.db"}:
+            for kind in "float4", "float8":
+                write = destination(connection="other", create=True)
+                copy = flow(source(f"select 'NaN'::{kind} as v"), write)
+                output = self.expect_failure("error", copy, connections={"other": other})
+                self.assertRegex(output, "NaN as NULL|not a finite number")
 
     def test_results_keep_their_types(self):
         query = """select sum(1.25) as a, date '2026-03-02' as b, '\\x00ff'::bytea as c,
