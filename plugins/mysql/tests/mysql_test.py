@@ -289,13 +289,14 @@ class Native(ByAnyDriver, OnServer):
 
     def test_a_file_that_grows_during_its_load_is_not_archived(self):
         self.succeed(sql("create table t (v varchar(200) primary key)"))
-        values = [f"{i:0200}" for i in range(200_000)]  # far more than a flow reads ahead
-        load = self.load("string", *values)
-        other = self.hold(f"begin; insert into t values ('{values[0]}')")
+        load = self.load("string", "held")
+        file = self.enterContext(open(self.folder / load["components"][0]["path"], "a"))
+        file.writelines(f"{i:0200}\n" for i in range(200_000))  # far more than a flow reads ahead
+        file.flush()
+        other = self.hold("begin; insert into t values ('held')")
         process = self.start(transaction(load, move_input(load, "done.csv")))
         await_lock_wait(process)
-        with open(self.folder / load["components"][0]["path"], "a") as file:
-            print("late", file=file)
+        print("late", file=file, flush=True)
         other.communicate("rollback;")
         self.assertIn("changed while it was being read", self.finish(process, 1))
         self.assertEqual((self.count(), (self.folder / "done.csv").exists()), (0, False))
