@@ -23,7 +23,7 @@ struct Settings {
   bool is_read_only;
 };
 
-class Connection : public kit::PlainConnection {
+class Connection final : public kit::PlainConnection {
  public:
   Connection(weir::Context its_context, Settings its_settings);
 

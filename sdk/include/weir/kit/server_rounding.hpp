@@ -56,7 +56,7 @@ class PostgresRounding {
     const auto differs_from = [&](std::string_view wider) {
       return format("{}::\"{}\"::{} <> {}::{}", text, name, wider, text, wider);
     };
-    const std::string below_microseconds = text + " ~ '[.][0-9]{6}0*[1-9]'";
+    std::string below_microseconds = text + " ~ '[.][0-9]{6}0*[1-9]'";
     if (name == "money") return for_money(text, depth);
     if (name == "name" || name == "char") return differs_from("text");
     if (name == "date") return any_of({below_microseconds, differs_from("timestamp")});
