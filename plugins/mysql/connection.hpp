@@ -23,7 +23,7 @@ struct Settings {
   bool is_read_only;
 };
 
-class Connection : public kit::PlainConnection {
+class Connection final : public kit::PlainConnection {
  public:
   Connection(weir::Context its_context, Settings its_settings);
 
@@ -38,6 +38,7 @@ class Connection : public kit::PlainConnection {
   // Runs a LOAD DATA LOCAL, and sends `data` as its file.
   void load(std::string_view sql, std::string_view data);
 
+  // Only for the table of markers, whose own name needs no quotes.
   bool has_table(std::string_view quoted_name) override;
   void start_transaction() override { run("start transaction"); }
   void undo_transaction() override;
