@@ -14,8 +14,8 @@ find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 add_library(weir_kit STATIC
   kit/builder.cpp kit/cancel_watch.cpp kit/csv_encoder.cpp kit/file_selection.cpp kit/functions.cpp kit/marker_table.cpp
   kit/mysql_sql.cpp kit/os_posix.cpp kit/parse.cpp kit/print.cpp kit/records.cpp kit/row_errors.cpp kit/scan_number.cpp
-  kit/scan_temporal.cpp kit/server_rows.cpp kit/server_sql.cpp kit/server_text.cpp kit/spelling.cpp kit/spool.cpp
-  kit/sql_changes.cpp kit/sql_text.cpp kit/sqlite_sql.cpp kit/utf8.cpp)
+  kit/scan_temporal.cpp kit/server_rounding.cpp kit/server_rows.cpp kit/server_sql.cpp kit/server_text.cpp
+  kit/spelling.cpp kit/spool.cpp kit/sql_changes.cpp kit/sql_text.cpp kit/sqlite_sql.cpp kit/utf8.cpp)
 # What components share.
 target_sources(weir_kit PRIVATE
   kit/conversion.cpp kit/key_index.cpp kit/keys.cpp kit/packed_rows.cpp kit/sorter.cpp kit/tape.cpp)

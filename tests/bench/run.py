@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 import check
+import components
 import control_flow
 import dataset
 import mariadb
@@ -27,7 +28,8 @@ from workloads import WORKLOADS
 
 def parse_arguments() -> argparse.Namespace:
     """Leave in `workloads` and `tools` only those that will run."""
-    names = [*(workload.name for workload in WORKLOADS), control_flow.NAME]
+    alone = [control_flow.NAME, components.EACH, components.SCALE]
+    names = [*(workload.name for workload in WORKLOADS), *alone]
     tools = list(dict.fromkeys(tool for workload in WORKLOADS for tool in workload.tools))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--weir", type=Path, default=Path("build/bin/weir"), help="the program")
@@ -46,10 +48,10 @@ def parse_arguments() -> argparse.Namespace:
     for kind, given, known in ("tool", chosen, tools), ("workload", set(args.workloads), names):
         if unknown := given.difference(known):
             parser.error(f"no {kind} {min(unknown)!r}; there are {', '.join(known)}")
-    args.control_flow = control_flow.NAME in args.workloads and WEIR in chosen
+    args.alone = [name for name in alone if name in args.workloads and WEIR in chosen]
     args.workloads = [w for w in WORKLOADS if w.name in args.workloads and chosen & set(w.tools)]
     args.tools = [t for t in tools if t in chosen and any(t in w.tools for w in args.workloads)]
-    if not args.tools and not args.control_flow:
+    if not args.tools and not args.alone:
         parser.error("none of these tools runs any of these workloads")
     args.weir, args.work = args.weir.resolve(), args.work.resolve()
     programs = SQLITE_SHELLS | {WEIR: args.weir, PSQL: Path(PSQL), MARIADB: Path(MARIADB)}
@@ -97,7 +99,7 @@ def conclude(all_results: list[Results], judge_targets: bool, notes: list[tuple[
 def main() -> int:
     args = parse_arguments()
     data = args.work
-    if args.workloads:
+    if args.workloads or args.alone != [control_flow.NAME]:
         data = dataset.ensure(args.work, args.rows, args.seed, args.shape)
     scratch = args.work / "bench-scratch"
     shutil.rmtree(scratch, ignore_errors=True)
@@ -114,7 +116,14 @@ def main() -> int:
             print(f"round {number} of {args.rounds}", file=sys.stderr)
             for results in all_results:
                 run_round(results, args.tools, paths)
-    notes = list(control_flow.judge(paths, args.rounds)) if args.control_flow else []
+    notes: list[tuple[str, str]] = []
+    if control_flow.NAME in args.alone:
+        notes += control_flow.judge(paths, args.rounds)
+    if components.EACH in args.alone:
+        small = dataset.ensure(args.work, components.SMALL, args.seed, args.shape)
+        notes += components.time_each(paths, small, args.rounds)
+    if components.SCALE in args.alone:
+        notes += components.judge_scale(paths, args.rounds)
 
     if all_results:
         print(f"Rows: {args.rows:,}; seed: {args.seed}; shape: {args.shape}", end="; ")

@@ -18,6 +18,12 @@ ORDERS: Columns = {
 }
 TRANSFORMED = ORDERS | {"net_amount": "DECIMAL(18,4)", "route": "TEXT", "order_year": "INTEGER"}
 MATCHED = ORDERS | {"name": "TEXT", "segment": "TEXT"}
+TOTALS: Columns = {
+    "customer_id": "INTEGER",
+    "orders": "BIGINT",
+    "total_price": "DECIMAL(18,2)",
+    "last_update": "TIMESTAMP",
+}
 REJECTED = dict.fromkeys(ORDERS, "TEXT")
 CUSTOMERS: Columns = {
     "customer_id": "INTEGER",
