@@ -214,6 +214,31 @@ void Connection::manage() {
   is_broken = false;
 }
 
+void Connection::all_or_nothing(const std::function<void()>& write) {
+  const Savepoint savepoint(product_, "weir_rows");
+  const auto release = [&] {
+    if (!savepoint.release.empty()) run(savepoint.release);
+  };
+  require_unbroken();
+  run(savepoint.make);
+  try {
+    write();
+  } catch (Error& refusal) {
+    if (refusal.kind() != WEIR_PROBLEM_DATA) throw;
+    try {
+      run(savepoint.undo);
+      release();
+      is_broken = false;
+    } catch (const Error&) {
+      if (is_lost()) throw;
+      refusal.of_kind(WEIR_PROBLEM_OTHER)
+          .hint("the database ended the transaction over this row, so it cannot be redirected");
+    }
+    throw;
+  }
+  release();
+}
+
 void Connection::require_unbroken() const {
   if (is_lost_) {
     throw Error("{}: the connection has been lost", settings.identity)

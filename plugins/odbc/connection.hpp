@@ -100,6 +100,8 @@ class Connection : public kit::PlainConnection {
   void manage();
   void unmanage() { is_managed_ = is_broken = false; }
   bool is_managed() const { return is_managed_; }
+  // After a fault in the data, what `write` did is taken back, and the transaction goes on.
+  void all_or_nothing(const std::function<void()>& write);
   void require_unbroken() const;
   // The same, after asking the database.
   void confirm_unbroken();

@@ -99,8 +99,7 @@ class Bulk : public kit::CountingBulk {
       : connection_(connection),
         targets_(targets_of(connection, table)),
         is_upsert_(!table.keys.empty()),
-        statement_(connection),
-        savepoint_(connection.product(), "weir_rows") {
+        statement_(connection) {
     if (connection.product() == Product::postgres)
       checked_ = postgres_text_columns(connection, table.name, targets_);
     statement_.prepare(insert_statement(connection.product(), connection, table,
@@ -123,15 +122,7 @@ class Bulk : public kit::CountingBulk {
   }
 
   void try_send(weir::BulkChunk& chunk) override {
-    connection_.require_unbroken();
-    connection_.run(savepoint_.make);
-    try {
-      write(static_cast<Chunk&>(chunk));
-    } catch (Error& error) {
-      if (error.kind() == WEIR_PROBLEM_DATA) take_back(error);
-      throw;
-    }
-    release();
+    connection_.all_or_nothing([&] { write(static_cast<Chunk&>(chunk)); });
   }
 
   void finish() override {
@@ -140,22 +131,6 @@ class Bulk : public kit::CountingBulk {
   }
 
  private:
-  void release() {
-    if (!savepoint_.release.empty()) connection_.run(savepoint_.release);
-  }
-
-  void take_back(Error& refusal) {
-    try {
-      connection_.run(savepoint_.undo);
-      release();
-      connection_.is_broken = false;
-    } catch (const Error&) {
-      if (connection_.is_lost()) throw;
-      refusal.of_kind(WEIR_PROBLEM_OTHER)
-          .hint("the database ended the transaction over this row, so it cannot be redirected");
-    }
-  }
-
   void write(Chunk& chunk) {
     try {
       connection_.require_unbroken();
@@ -209,7 +184,6 @@ class Bulk : public kit::CountingBulk {
   bool is_upsert_;
   std::vector<SQLUSMALLINT> statuses_ = std::vector<SQLUSMALLINT>(1024);
   Statement statement_;
-  Savepoint savepoint_;
 };
 
 }  // namespace

@@ -181,6 +181,11 @@ class Session : public weir::Session {
     }
   }
 
+  void try_execute(const weir::Sql& script) override {
+    weir::Results ignored;
+    connection_.all_or_nothing([&] { execute(script, ignored); });
+  }
+
   weir::Schema describe(const weir::Sql& sql, const weir::Schema& declared) override {
     // There, a failed check would abort the transaction.
     const bool is_guarded = product_ == Product::postgres && in_transaction();

@@ -15,7 +15,7 @@ TEXT
 fi
 mkdir -p "$2"
 folder=$(readlink -f "$2")
-options=(--no-defaults --datadir="$folder/data" --innodb-log-file-size=96M)
+options=(--no-defaults --datadir="$folder/data" --tmpdir="$folder" --innodb-log-file-size=96M)
 ((EUID != 0)) || options+=(--user=root)
 
 # The id may have passed to another process since the file was written.
