@@ -15,6 +15,7 @@ add_library(weir_kit STATIC
   kit/mysql_sql.cpp kit/os_posix.cpp kit/parse.cpp kit/print.cpp kit/records.cpp kit/row_errors.cpp kit/scan_number.cpp
   kit/scan_temporal.cpp kit/server_rows.cpp kit/server_sql.cpp kit/server_text.cpp kit/spelling.cpp kit/spool.cpp
   kit/sql_changes.cpp kit/sql_text.cpp kit/sqlite_sql.cpp kit/utf8.cpp)
+target_sources(weir_kit PRIVATE kit/date_format.cpp kit/number_format.cpp)
 target_link_libraries(weir_kit PUBLIC weir_sdk PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float> ${UTF8PROC_LIBRARY})
 set_target_properties(weir_kit PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -1,2 +1,2 @@
-add_builtin_plugin(formats SOURCES date_format.cpp formats.cpp number_format.cpp LIBRARIES Weir::kit)
+add_builtin_plugin(formats SOURCES formats.cpp LIBRARIES Weir::kit)
 target_compile_options(formats PRIVATE ${WEIR_HOT})

@@ -1,20 +1,19 @@
 // Functions that write and read dates and numbers in a given layout.
+#include <weir/kit/date_format.hpp>
+#include <weir/kit/format_text.hpp>
 #include <weir/kit/functions.hpp>
+#include <weir/kit/number_format.hpp>
 #include <weir/kit/parse.hpp>
 #include <weir/kit/print.hpp>
-#include <weir/kit/visit.hpp>
-
-#include "date_format.hpp"
-#include "literal.hpp"
-#include "number_format.hpp"
-
-#include <charconv>
 
 namespace formats {
 namespace {
 
 namespace kit = weir::kit;
+using kit::bad_format;
 using kit::Call;
+using kit::DateFormat;
+using kit::NumberFormat;
 
 // Why a value of that type cannot be written in a format; empty if it can.
 std::string_view cannot_show(const DateFormat& format, weir::Type type) {
@@ -91,21 +90,13 @@ void format_number(Call& call) {
   kit::ColumnBuilder& printed = call.scratch(0);
   if (!numbers.type().is_float()) kit::print_column(numbers, printed);
   const weir::Column exact = numbers.type().is_float() ? weir::Column() : printed.finish();
-  std::array<char, 400> digits{};  // enough for any float without an exponent
-  const auto digits_of = [&](size_t row) {
-    if (!numbers.type().is_float()) return exact.text(row);
-    return kit::visit_float(numbers.type(), [&]<class T>(T) {
-      return std::string_view(digits.data(), std::to_chars(digits.begin(), digits.end(),
-                                                           numbers.values<T>()[row], std::chars_format::fixed)
-                                                 .ptr);
-    });
-  };
+  kit::FloatDigits floats;
   std::string text;
   each_mark(call, 2, [&](size_t row, char mark) {
     const auto* format = call.compiled<NumberFormat>(call.text(1, row), row);
     if (format == nullptr) return;
-    const std::string_view number = digits_of(row);
-    if (!is_digit(number.back())) return call.fail(row, "{} is not a finite number", number);
+    const std::string_view number = numbers.type().is_float() ? floats.of(numbers, row) : exact.text(row);
+    if (!kit::is_digit(number.back())) return call.fail(row, "{} is not a finite number", number);
     format->write(number, mark, text);
     call.out.set_bytes(row, text);
   });
@@ -116,27 +107,12 @@ void bind_format_number(weir::CallSite& site) {
   check_mark(site, 2);
 }
 
-// Takes a sign from either end, with any spaces beside it.
-bool strip(std::string_view& text, std::string_view sign) {
-  const bool leads = text.starts_with(sign);
-  if (!leads && !text.ends_with(sign)) return false;
-  text = weir::trim(leads ? text.substr(sign.size()) : text.substr(0, text.size() - sign.size()));
-  return true;
-}
-
-// An amount as accounts write it, such as ($1,200.50) or 45-, with a plain minus and no currency.
-void make_plain(std::string_view text, std::string& plain) {
-  text = weir::trim(text);
-  const bool is_bracketed = text.starts_with('(') && text.ends_with(')');
-  if (is_bracketed) text = weir::trim(text.substr(1, text.size() - 2));
-  bool is_negative = is_bracketed || strip(text, "-");
+// The currency that an amount has, if any.
+std::string_view currency_in(std::string_view text) {
   for (const std::string_view currency : {"$", "€", "£", "¥"}) {
-    if (!strip(text, currency)) continue;
-    strip(text, "\u00A0");
-    is_negative = is_negative || strip(text, "-");
-    break;
+    if (text.find(currency) != std::string_view::npos) return currency;
   }
-  plain.assign(is_negative ? "-" : "").append(text);
+  return {};
 }
 
 template <bool Tries>
@@ -145,7 +121,7 @@ void parse_number(Call& call) {
   std::string plain;
   weir::Faults faults;
   each_mark(call, 1, [&](size_t row, char mark) {
-    make_plain(call.text(0, row), plain);
+    kit::make_plain(call.text(0, row), {currency_in(call.text(0, row))}, plain);
     kit::parse_into(plain, {.decimal_mark = mark}, call.out, row, faults);
     if (faults.empty()) return;
     Tries ? call.out.set_null(row) : call.fail(row, "{}", faults[0].message);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weir/kit/decimal.hpp>
+#include <weir/kit/format_text.hpp>
 #include <weir/kit/parse.hpp>
 
 namespace weir::kit {
@@ -13,8 +14,6 @@ struct Verdict {
 
   static Verdict invalid(std::string_view reason = {}) { return {wrong, reason}; }
 };
-
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 // An integer or a decimal, as a count of units of its type. The caller checks the range.
 Verdict scan_exact(std::string_view text, Type type, const TextFormat& format, Int128& result);

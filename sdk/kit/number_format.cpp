@@ -1,15 +1,61 @@
-#include "number_format.hpp"
+#include <weir/kit/format_text.hpp>
+#include <weir/kit/number_format.hpp>
+#include <weir/kit/visit.hpp>
 
-#include "literal.hpp"
+#include <charconv>
 
-namespace formats {
+namespace weir::kit {
 
 namespace {
 
 constexpr std::string_view example =
     "write a format such as 0.00, #,##0.## or 000000, with any letters in 'quotes'";
 
+// Takes a sign from either end, with any spaces beside it.
+bool strip(std::string_view& text, std::string_view sign) {
+  const bool leads = text.starts_with(sign);
+  if (sign.empty() || (!leads && !text.ends_with(sign))) return false;
+  text = trim(leads ? text.substr(sign.size()) : text.substr(0, text.size() - sign.size()));
+  return true;
+}
+
+bool strip_minus(std::string_view& text) { return strip(text, "-") || strip(text, "\u2212"); }
+
+// East Asian keyboards type full-width forms: U+FF01 to U+FF3F stand for ! to _.
+void append_narrow(std::string_view text, std::string& out) {
+  constexpr std::string_view lead = "\xEF\xBC";
+  for (size_t at = text.find(lead); at != std::string_view::npos && at + 2 < text.size();
+       at = text.find(lead)) {
+    out.append(text.substr(0, at)) += static_cast<char>(' ' + (text[at + 2] & 63));
+    text.remove_prefix(at + 3);
+  }
+  out += text;
+}
+
 }  // namespace
+
+void make_plain(std::string_view text, std::initializer_list<std::string_view> units, std::string& plain) {
+  std::string_view digits = trim(text);
+  const bool is_bracketed = digits.starts_with('(') && digits.ends_with(')');
+  if (is_bracketed) digits = trim(digits.substr(1, digits.size() - 2));
+  bool is_negative = is_bracketed || strip_minus(digits);
+  for (const std::string_view unit : units) {
+    if (!strip(digits, unit)) continue;
+    strip(digits, "\u00A0");
+    is_negative = is_negative || strip_minus(digits);
+  }
+  plain.assign(is_negative ? "-" : "");
+  // A unit alone must not pass for a blank.
+  append_narrow(digits.empty() ? text : digits, plain);
+}
+
+std::string_view FloatDigits::of(const Column& floats, size_t row) {
+  return visit_float(floats.type(), [&]<class T>(T) {
+    const T value = floats.values<T>()[row];
+    return std::string_view(
+        digits_.data(), std::to_chars(digits_.begin(), digits_.end(), value, std::chars_format::fixed).ptr);
+  });
+}
 
 NumberFormat::NumberFormat(std::string_view format) {
   constexpr std::string_view digit_signs = "#0,.";
@@ -38,12 +84,18 @@ void NumberFormat::read_digits(std::string_view layout, std::string_view format)
   if (fraction.find_first_of(",.") != std::string_view::npos ||
       (is_grouped_ && whole.rfind(',') + 4 != whole.size())) {
     throw bad_format(format, "a comma must mark thousands and a point decimals")
-        .hint(R"(to swap them in the result, give "," as argument 3)");
+        .hint(R"(to swap them, give "," as the decimal mark)");
   }
   const std::string_view padded = whole.substr(std::min(whole.find('0'), whole.size()));
   least_whole_ = padded.size() - static_cast<size_t>(std::count(padded.begin(), padded.end(), ','));
   least_decimals_ = fraction.rfind('0') + 1;
   most_decimals_ = fraction.size();
+}
+
+bool NumberFormat::read(std::string_view text, std::string& plain) const {
+  make_plain(text, {trim(prefix_), trim(suffix_)}, plain);
+  if (is_percent_) plain += "e-2";
+  return !is_percent_ || text.find('%') != std::string_view::npos;
 }
 
 void NumberFormat::write(std::string_view number, char decimal_mark, std::string& out) const {
@@ -80,4 +132,4 @@ void NumberFormat::write(std::string_view number, char decimal_mark, std::string
   out += suffix_;
 }
 
-}  // namespace formats
+}  // namespace weir::kit

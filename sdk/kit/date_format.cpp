@@ -1,17 +1,11 @@
-#include "date_format.hpp"
-
+#include <weir/kit/date_format.hpp>
 #include <weir/kit/decimal.hpp>
+#include <weir/kit/format_text.hpp>
 
-#include "literal.hpp"
-
-namespace formats {
+namespace weir::kit {
 
 namespace {
 
-namespace kit = weir::kit;
-
-constexpr std::array<std::string_view, 7> weekday_names{"sunday",   "monday", "tuesday", "wednesday",
-                                                        "thursday", "friday", "saturday"};
 constexpr std::array<std::string_view, 2> halves_of_day{"am", "pm"};
 constexpr size_t widest_field = 9;
 constexpr size_t short_name = 3;
@@ -20,11 +14,11 @@ constexpr size_t short_name = 3;
 constexpr unsigned first_short_year = 1950;
 
 unsigned fraction_unit(size_t digits) {
-  return static_cast<unsigned>(kit::power_of_ten(9 - static_cast<int>(digits)));
+  return static_cast<unsigned>(power_of_ten(9 - static_cast<int>(digits)));
 }
 
 char* write_number(char* out, unsigned value, size_t width) {
-  for (unsigned rest = value / static_cast<unsigned>(kit::power_of_ten(static_cast<int>(width))); rest > 0;
+  for (unsigned rest = value / static_cast<unsigned>(power_of_ten(static_cast<int>(width))); rest > 0;
        rest /= 10)
     ++width;
   for (size_t i = width; i-- > 0; value /= 10) out[i] = static_cast<char>('0' + value % 10);
@@ -74,7 +68,7 @@ void DateFormat::add_field(std::string_view letters, std::string_view format) {
   constexpr std::string_view known = " yy yyyy M MM MMM MMMM d dd ddd dddd H HH h hh m mm s ss tt zzz K ";
   const bool is_fraction = (letters[0] == 'f' || letters[0] == 'F') && letters.size() <= widest_field;
   if (!is_fraction && known.find(weir::format(" {} ", letters)) == std::string_view::npos) {
-    throw bad_format(format, weir::format("{} is no field", kit::in_quotes(letters)))
+    throw bad_format(format, weir::format("{} is no field", in_quotes(letters)))
         .hint("the fields are{}and f or F for each decimal; put other letters in 'quotes'", known);
   }
   const char letter = letters.starts_with("ddd") ? weekday : letters[0] == 'K' ? 'z' : letters[0];
@@ -90,7 +84,7 @@ void DateFormat::add_field(std::string_view letters, std::string_view format) {
   fields_.push_back(std::move(field));
 }
 
-std::string_view DateFormat::cannot_give(weir::Type type) const {
+std::string_view DateFormat::cannot_give(Type type) const {
   if (repeats_field_) return "a field comes twice";
   if (type.id == WEIR_TIME) return has('H') || has('h') ? "" : "there is no hour";
   if (!has('y') || !has('M')) return "there is no year or no month";
@@ -98,12 +92,12 @@ std::string_view DateFormat::cannot_give(weir::Type type) const {
   return shows_offset() ? "there is an offset, which needs PARSE_TIMESTAMPTZ" : "";
 }
 
-char* DateFormat::write(kit::Moment moment, char* out) const {
+char* DateFormat::write(Moment moment, char* out) const {
   const std::chrono::year_month_day date = moment.date();
   const auto year = static_cast<unsigned>(int{date.year()});
   const unsigned month{date.month()};
-  const auto second = static_cast<unsigned>(moment.nanosecond / kit::nanoseconds_per_second);
-  const auto fraction = static_cast<unsigned>(moment.nanosecond % kit::nanoseconds_per_second);
+  const auto second = static_cast<unsigned>(moment.nanosecond / nanoseconds_per_second);
+  const auto fraction = static_cast<unsigned>(moment.nanosecond % nanoseconds_per_second);
   const auto write_text = [&out](std::string_view text) {
     for (const char c : text) *out++ = c;
   };
@@ -112,7 +106,7 @@ char* DateFormat::write(kit::Moment moment, char* out) const {
       case 'y': out = write_number(out, width == 2 ? year % 100 : year, width); break;
       case 'M':
         out = width < short_name ? write_number(out, month, width)
-                                 : write_name(out, kit::month_names[month - 1], width);
+                                 : write_name(out, month_names[month - 1], width);
         break;
       case 'd': out = write_number(out, unsigned{date.day()}, width); break;
       case weekday: out = write_name(out, weekday_names[static_cast<size_t>(moment.weekday())], width); break;
@@ -189,8 +183,7 @@ struct DateFormat::Reading {
         if (width == 2) year = first_short_year + (year + 100 - first_short_year % 100) % 100;
         return true;
       case 'M':
-        return width < short_name ? number(width, 2, month)
-                                  : name(kit::month_names, width, month) && ++month > 0;
+        return width < short_name ? number(width, 2, month) : name(month_names, width, month) && ++month > 0;
       case 'd': return number(width, 2, day);
       case weekday: return name(weekday_names, width, day_of_week);
       case 'H': return number(width, 2, hour) && hour < 24;
@@ -206,19 +199,19 @@ struct DateFormat::Reading {
   }
 };
 
-std::optional<kit::Moment> DateFormat::read(std::string_view text) const {
-  Reading in{weir::trim(text)};
+std::optional<Moment> DateFormat::read(std::string_view text) const {
+  Reading in{trim(text)};
   for (const Field& field : fields_) {
     if (!in.field(field)) return std::nullopt;
   }
   if (has('h')) in.hour = in.hour % 12 + 12 * in.half_of_day;
-  const std::optional<int32_t> day = kit::day_number(in.year, in.month, in.day);
+  const std::optional<int32_t> day = day_number(in.year, in.month, in.day);
   if (!in.rest.empty() || !day || (has('t') && in.half_of_day != in.hour / 12)) return std::nullopt;
-  const kit::Moment midnight{*day};
+  const Moment midnight{*day};
   if (has(weekday) && in.day_of_week != midnight.weekday()) return std::nullopt;
   const int64_t seconds = (in.hour * 60 + in.minute - in.offset_minutes) * 60 + in.second;
-  const kit::Moment moment = midnight.after(seconds * kit::nanoseconds_per_second + in.fraction);
+  const Moment moment = midnight.after(seconds * nanoseconds_per_second + in.fraction);
   return moment.is_in_range() ? std::optional(moment) : std::nullopt;
 }
 
-}  // namespace formats
+}  // namespace weir::kit

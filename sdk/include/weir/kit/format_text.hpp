@@ -4,13 +4,16 @@
 #include <weir/error.hpp>
 #include <weir/kit/utf8.hpp>
 
-namespace formats {
+namespace weir::kit {
+
+inline constexpr std::array<std::string_view, 7> weekday_names{"sunday",   "monday", "tuesday", "wednesday",
+                                                               "thursday", "friday", "saturday"};
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; }
 
-inline weir::Error bad_format(std::string_view format, std::string_view reason) {
-  return weir::Error("in the format {}, {}", weir::kit::in_quotes(format), reason);
+inline Error bad_format(std::string_view format, std::string_view reason) {
+  return Error("in the format {}, {}", in_quotes(format), reason);
 }
 
 // Takes what stands for itself from the rest of a format: 'quoted text', a byte after a backslash, or one
@@ -24,4 +27,4 @@ inline std::string_view take_literal(std::string_view& rest, std::string_view fo
   return literal;
 }
 
-}  // namespace formats
+}  // namespace weir::kit

@@ -3,7 +3,7 @@
 
 #include <weir/kit/moment.hpp>
 
-namespace formats {
+namespace weir::kit {
 
 class DateFormat {
  public:
@@ -12,14 +12,14 @@ class DateFormat {
   bool shows_date() const { return has('y') || has('M') || has('d') || has(weekday); }
   bool shows_offset() const { return has('z'); }
   // Why text in this layout cannot be read as that type; empty if it can.
-  std::string_view cannot_give(weir::Type type) const;
+  std::string_view cannot_give(Type type) const;
 
   // No text is longer.
   size_t most_bytes() const { return most_bytes_; }
   // Returns the end of the text. An offset is written as that of UTC.
-  char* write(weir::kit::Moment moment, char* out) const;
+  char* write(Moment moment, char* out) const;
   // In UTC, if the text has an offset. None unless the whole text fits and there is such a moment.
-  std::optional<weir::kit::Moment> read(std::string_view text) const;
+  std::optional<Moment> read(std::string_view text) const;
 
  private:
   static constexpr char literal = 0;
@@ -41,4 +41,4 @@ class DateFormat {
   bool repeats_field_ = false;
 };
 
-}  // namespace formats
+}  // namespace weir::kit
