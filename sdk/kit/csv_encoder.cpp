@@ -60,6 +60,13 @@ char* print_field(char* out, std::string_view text, char delimiter) {
                                                                            : print_text(out, text);
 }
 
+// Turns the LF before `end` into CRLF.
+char* add_return(char* end) {
+  end[-1] = '\r';
+  *end = '\n';
+  return end + 1;
+}
+
 class StringPrinter {
  public:
   StringPrinter(const Column& column, char delimiter)
@@ -111,9 +118,10 @@ class StringPrinter {
 
 void CsvEncoder::add_header(const Schema& schema) {
   for (const Field& field : schema) {
-    text_.reserve(size_ + 2 * field.name.size() + 3);
+    text_.reserve(size_ + 2 * field.name.size() + 4);
     char* end = print_field(text_.data() + size_, field.name, delimiter_);
     *end++ = &field == &schema.back() ? '\n' : delimiter_;
+    if (ends_in_crlf_ && &field == &schema.back()) end = add_return(end);
     size_ = static_cast<size_t>(end - text_.data());
   }
 }
@@ -156,12 +164,17 @@ void CsvEncoder::add_group(std::span<const Column> columns, size_t first_row, si
     };
     if (given.type().id == WEIR_STRING) {
       fill(StringPrinter(given, delimiter_));
+    } else if (given.type().id == WEIR_BYTES) {
+      fill([&given](char* out, size_t row) {
+        return given.text(row).empty() ? print_quoted(out, {}) : print_hex(out, given.text(row));
+      });
     } else {
       with_printer(given, fill);
     }
   }
 
   char* out = text_.data() + size_;
+  for (size_t i = 0; ends_in_crlf_ && i < rows; ++i) ends[i] = add_return(ends[i]);
   for (size_t i = 0; i < rows; ++i) out = print_text(out, {starts[i], ends[i]});
   size_ = static_cast<size_t>(out - text_.data());
 }

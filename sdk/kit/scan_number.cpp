@@ -93,7 +93,8 @@ Verdict scan_exact(std::string_view text, Type type, const TextFormat& format, I
     const auto parsed = std::from_chars(digits.exponent.data(), end, exponent);
     if (parsed.ec != std::errc() || parsed.ptr != end) return Verdict::invalid();
     // This is how a spreadsheet saves a long identifier, with its last digits gone.
-    if (type.is_integer()) return Verdict::invalid("an exponent may hide digits that were lost");
+    if (type.is_integer() && exponent > static_cast<int64_t>(digits.fraction.size()))
+      return Verdict::invalid("an exponent may hide digits that were lost");
   }
 
   const auto whole_size = static_cast<int64_t>(digits.whole.size());

@@ -1,6 +1,6 @@
 #include "scan.hpp"
 
-#include <weir/kit/calendar.hpp>
+#include <weir/kit/moment.hpp>
 
 namespace weir::kit {
 
@@ -51,6 +51,23 @@ class Scanner {
     }
     return 0;
   }
+  // Sunday is 0.
+  std::optional<int64_t> weekday_name() {
+    if (rest_.empty() || is_digit(rest_[0])) return std::nullopt;
+    for (size_t i = 0; i < weekday_names.size(); ++i) {
+      if (accept_word(weekday_names[i]) || accept_word(weekday_names[i].substr(0, 3))) return i;
+    }
+    return std::nullopt;
+  }
+  // What may follow a number in a date: the th of 4th, or the sign for year, month or day in 2026年3月2日.
+  void skip_ending(size_t part) {
+    if (rest_.empty() || !(is_letter(rest_[0]) || (rest_[0] & 0x80) != 0)) return;
+    const std::string_view sign = std::array{"年", "月", "日"}[part];
+    if (rest_.starts_with(sign)) return rest_.remove_prefix(sign.size());
+    for (const std::string_view ordinal : {"st", "nd", "rd", "th"}) {
+      if (accept_word(ordinal)) return;
+    }
+  }
 
  private:
   std::string_view rest_;
@@ -79,13 +96,17 @@ Verdict scan_date(Scanner& in, const TextFormat& format, int32_t& day) {
     if (i == 0 && read.digits == 8 && format.compact_dates) {
       return make_day(read.value / 10'000, read.value / 100 % 100, read.value % 100, day);
     }
+    if (i == 0 && read.digits == 5)
+      return Verdict::invalid("it may be a spreadsheet's count of days; save the cells as dates");
+    in.skip_ending(i);
   }
   const auto [first, second, third] = std::array{parts[0].number, parts[1].number, parts[2].number};
   if (parts[2].is_name || (parts[0].is_name && parts[1].is_name) || second.digits > 2)
     return Verdict::invalid();
   if (first.digits == 4 && third.digits <= 2) return make_day(first.value, second.value, third.value, day);
   if (first.digits > 2) return Verdict::invalid();
-  if (third.digits != 4) return Verdict::invalid("the year needs four digits");
+  if (third.digits != 4)
+    return Verdict::invalid("the year needs four digits; in a source, date_format can read two");
 
   bool month_first = parts[0].is_name;
   if (!parts[0].is_name && !parts[1].is_name) {
@@ -102,10 +123,13 @@ Verdict scan_date(Scanner& in, const TextFormat& format, int32_t& day) {
 }
 
 Verdict scan_clock(Scanner& in, int64_t& nanoseconds) {
+  const bool may_be_compact = in.accept('T');
+  in.skip(", ");
   Scanner::Number hour = in.number(2);
-  if (hour.digits == 0 || !in.accept(':')) return Verdict::invalid();
+  const bool is_compact = !in.accept(':');
+  if (hour.digits == 0 || (is_compact && !may_be_compact)) return Verdict::invalid();
   const Scanner::Number minute = in.number(2);
-  const Scanner::Number second = in.accept(':') ? in.number(2) : Scanner::Number{0, 2};
+  const Scanner::Number second = is_compact || in.accept(':') ? in.number(2) : Scanner::Number{0, 2};
   const Scanner::Number fraction = in.accept('.') || in.accept(',') ? in.number() : Scanner::Number{0, 9};
   if (minute.digits != 2 || second.digits != 2 || fraction.digits == 0) return Verdict::invalid();
   in.skip(" ");
@@ -124,7 +148,7 @@ Verdict scan_clock(Scanner& in, int64_t& nanoseconds) {
 // Seconds ahead of UTC; 0 if none is given.
 std::optional<int64_t> scan_offset(Scanner& in) {
   in.skip(" ");
-  if (in.at_end() || in.accept_word("z") || in.accept_word("utc")) return 0;
+  if (in.at_end() || in.accept_word("z") || in.accept_word("utc") || in.accept_word("gmt")) return 0;
   const bool behind = in.accept('-');
   if (!behind && !in.accept('+')) return std::nullopt;
   const Scanner::Number hours = in.number(2);
@@ -141,10 +165,14 @@ Verdict scan_temporal(std::string_view text, Type type, const TextFormat& format
   int32_t day = 0;
   int64_t nanoseconds = 0;
   if (type.id != WEIR_TIME) {
+    const std::optional<int64_t> weekday = in.weekday_name();
+    if (weekday) in.skip("., ");
     if (const Verdict verdict = scan_date(in, format, day); verdict.kind != Verdict::whole) return verdict;
+    if (weekday && *weekday != Moment{day}.weekday())
+      return Verdict::invalid("it is another day of the week");
   }
   if (type.id == WEIR_TIME || !in.at_end()) {
-    in.skip("T, ");
+    in.skip(", ");
     if (const Verdict verdict = scan_clock(in, nanoseconds); verdict.kind != Verdict::whole) return verdict;
   }
   const std::optional<int64_t> offset = scan_offset(in);
