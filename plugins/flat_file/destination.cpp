@@ -2,10 +2,10 @@
 
 #include <weir/component.hpp>
 #include <weir/files.hpp>
-#include <weir/kit/csv_encoder.hpp>
-#include <weir/kit/spelling.hpp>
+#include <weir/kit/utf8.hpp>
 
-#include "header.hpp"
+#include "file_settings.hpp"
+#include "row_writer.hpp"
 
 #include <filesystem>
 
@@ -16,79 +16,104 @@ namespace {
 namespace kit = weir::kit;
 using weir::Error;
 
-class Destination : public weir::Component {
+class Destination : public weir::Component,
+                    public kit::ErrorPolicy,
+                    public FileSettings,
+                    public FormatSettings {
  public:
   static void describe(weir::Spec<Destination>& spec) {
     spec.type("flat_file_destination")
-        .summary("Writes delimited UTF-8 text, which appears only when the whole flow has succeeded.")
+        .summary(
+            "Writes delimited or fixed-width text, which appears only when the whole flow has succeeded.")
         .transactional();
     spec.field("path", &Destination::path_).required().doc("The file. Its folder is made if need be.");
     spec.field("columns", &Destination::choice_)
         .or_list()
-        .doc("A list of columns, or NEW_NAME: COLUMN. By default, all.");
+        .doc("A list of columns, or NEW_NAME: COLUMN. By default all, or those in 'widths'.");
     spec.field("if_exists", &Destination::if_exists_)
         .choices("fail overwrite append")
         .fallback("fail")
         .doc("What to do if the file is there.");
-    spec.field("delimiter", &Destination::delimiter_).fallback(",").doc("One character, or `tab`.");
-    spec.field("header", &Destination::has_header_)
-        .fallback("true")
-        .doc("Whether the first line names the columns.");
+    describe_file(spec, "Any text, `tab` or `space`. By default, a comma.");
+    spec.field("quote_all", &Destination::quotes_all_)
+        .fallback("false")
+        .doc("Quotes every field but a NULL.");
+    spec.field("bom", &Destination::has_mark_)
+        .fallback("false")
+        .doc("Starts the file with a byte order mark, by which Excel knows UTF-8.");
+    describe_formats(spec);
+    spec.field("null_value", &Destination::null_values_)
+        .or_list()
+        .doc("What is written for a NULL, in place of an empty field. One value, or COLUMN: VALUE.");
+    describe_errors(spec);
   }
 
-  void ports(weir::Ports& ports) override { ports.input().parallel(); }
-
-  void check(weir::Context& /*context*/) const {
-    if (delimiter_.node.is_constant()) encoder();
+  void ports(weir::Ports& ports) override {
+    ports.input().parallel();
+    if (redirects()) add_error_output(ports);
   }
+
+  void check(weir::Context& /*context*/) const { check_file_settings(); }
 
   void validate(weir::Context& /*context*/) {
-    try {
-      // Writing through a link keeps it a link.
-      target_ = std::filesystem::weakly_canonical(path_.value.text);
-      const std::optional<kit::FileStatus> status = kit::status_of(target_);
-      if (target_.ends_with('/') || (status && !status->is_regular))
-        throw Error("'{}' is not an ordinary file", path_.value).hint("name a file");
-      if (status && if_exists_ == "fail") {
-        throw Error("'{}' exists already", path_.value)
-            .hint(
-                "move it away, or set if_exists to overwrite or append; if an earlier task removes it, set "
-                "delay_validation: true");
-      }
-      kit::require_room_for(target_);
-    } catch (Error& error) {
-      throw error.at(path_.node);
-    }
+    request_ = layout_request();
+    request_.knows_delimiter = true;
+    if (!request_.dialect.is_fixed()) request_.dialect.set_delimiter(request_.dialect.delimiter);
+    rules_.dialect = request_.dialect;
+    rules_.line_end =
+        ends_in_crlf() ? "\r\n" : std::string(rules_.dialect.newline != 0 ? 1 : 0, rules_.dialect.newline);
+    rules_.encoding = encoding();
+    rules_.quotes_all = quotes_all_;
+    check_null_values();
+    at_setting(path_.node, [this] { check_target(); });
   }
 
-  std::vector<weir::Schema> bind(weir::Context& /*context*/) override {
-    chosen_ = {input_schema(), choice_};
-    return {};
+  std::vector<weir::Schema> bind(weir::Context& context) override {
+    kit::ColumnChoice choice = choice_;
+    for (const weir::Node field : choice_.empty() ? widths_node().items() : std::vector<weir::Node>())
+      choice.push_back({"", std::string(field.key()), field});
+    rules_.columns = {input_schema(), choice};
+    rules_.formats = formats_for(rules_.columns.schema);
+    const Names names = weir::names_of(rules_.columns.schema);
+    if (!context.is_loading()) {
+      if (rules_.dialect.is_fixed() && names != request_.fixed_names) {
+        throw Error("'widths' must have the columns that are written: {}", weir::join(names))
+            .at(widths_node())
+            .hint("list them in that order");
+      }
+      opening_ = RowWriter(rules_, *this).opening(has_mark_, request_.has_header);
+    }
+    if (!redirects()) return {};
+    return {error_schema(input_schema())};
   }
 
   void open(weir::Context& context) override {
-    kit::CsvEncoder header = encoder();
-    if (has_header_) header.add_header(chosen_.schema);
-    header_ = header.text();
     const weir::Files files(context);
     staged_ = kit::File(files.stage(target_), kit::File::Mode::update);
     replaced_ = kit::status_of(target_);
     if (replaced_) staged_.copy_permissions(target_);
     if (if_exists_ == "append") require_same_columns();
-    staged_.write(header_);
+    packer_ = Packer::make(compression_for(path_.value.text), staged_);
+    if (!packer_) return staged_.write(opening_);
+    const std::unique_ptr<Packer::Piece> first = packer_->piece();
+    first->add(opening_);
+    first->write();
   }
 
   std::unique_ptr<weir::Worker> worker(weir::Context& /*context*/) override {
     return std::make_unique<Writer>(*this);
   }
 
-  void finish(weir::Context& /*context*/) override { staged_.close(); }
+  void finish(weir::Context& /*context*/) override {
+    if (packer_) packer_->finish();
+    staged_.close();
+  }
 
   void publish(weir::Context& context) override {
     const weir::Files files(context);
     if (if_exists_ == "append") {
       require_same_columns();
-      return files.append(staged_.path(), header_.size(), target_);
+      return files.append(staged_.path(), opening_.size(), target_);
     }
     const std::optional<kit::FileStatus> found = kit::status_of(target_);
     if (found && if_exists_ == "overwrite" &&
@@ -104,40 +129,84 @@ class Destination : public weir::Component {
   class Writer : public weir::Worker {
    public:
     explicit Writer(const Destination& destination)
-        : destination_(destination), encoder_(destination.encoder()) {}
+        : file_(destination.staged_),
+          rows_(destination.rules_, destination),
+          piece_(destination.packer_ ? destination.packer_->piece() : nullptr) {}
 
-    void process(size_t /*input*/, const weir::Batch& batch, weir::Emitter& /*emitter*/) override {
-      columns_.clear();
-      for (const size_t position : destination_.chosen_.positions) columns_.push_back(batch[position]);
-      encoder_.add(columns_, 0, batch.rows());
+    void process(size_t /*input*/, const weir::Batch& batch, weir::Emitter& emitter) override {
+      rows_.add(batch, emitter);
+      if (!piece_) return;
+      piece_->add(rows_.bytes());
+      rows_.clear();
     }
     void flush() override {
-      destination_.staged_.write(encoder_.text());
-      encoder_.clear();
+      piece_ ? piece_->write() : file_.write(rows_.bytes());
+      rows_.clear();
     }
 
    private:
-    const Destination& destination_;
-    kit::CsvEncoder encoder_;
-    std::vector<weir::Column> columns_;
+    const kit::File& file_;
+    RowWriter rows_;
+    std::unique_ptr<Packer::Piece> piece_;
   };
 
-  kit::CsvEncoder encoder() const {
-    try {
-      return kit::CsvEncoder(parse_delimiter(delimiter_.value));
-    } catch (Error& error) {
-      throw error.at(delimiter_.node);
+  bool redirects() const { return on_error == "redirect" || on_truncation == "redirect"; }
+
+  // A marker is written as it is, so it must need no quotes.
+  void check_null_values() const {
+    const Dialect& dialect = rules_.dialect;
+    for (const weir::Named<std::string>& marker : null_values_) {
+      if (marker.name.empty() && &marker != &null_values_.front())
+        throw Error("'null_value' takes one value, not a list").at(marker.node).hint("keep one");
+      const std::string& text = marker.value;
+      for (size_t i = 0; i < text.size(); ++i) {
+        const bool is_kept_escape = dialect.is_escape(text[i]) && i + 1 < text.size();
+        if (is_kept_escape ? !dialect.can_be_escaped(text[i + 1]) : !dialect.can_be_escaped(text[i]))
+          continue;
+        throw Error("{} cannot stand for NULL", kit::in_quotes(text))
+            .at(marker.node)
+            .hint("keep the delimiter, the quote and line breaks out of it");
+      }
     }
   }
 
+  void check_target() {
+    // Writing through a link keeps it a link.
+    target_ = std::filesystem::weakly_canonical(path_.value.text);
+    const std::optional<kit::FileStatus> status = kit::status_of(target_);
+    if (target_.ends_with('/') || (status && !status->is_regular))
+      throw Error("'{}' is not an ordinary file", path_.value).hint("name a file");
+    if (status && if_exists_ == "fail") {
+      throw Error("'{}' exists already", path_.value)
+          .hint(
+              "move it away, or set if_exists to overwrite or append; if an earlier task removes it, set "
+              "delay_validation: true");
+    }
+    // Appending first makes sure that the file's last byte is a line feed.
+    if (if_exists_ == "append" &&
+        (compression_for(path_.value.text) != Compression::none || !ends_rows_in_line_feed())) {
+      throw Error("'{}' cannot be appended to", path_.value)
+          .hint("append needs LF or CRLF, no compression, and no encoding such as UTF-16; write a new file");
+    }
+    kit::require_room_for(target_);
+  }
+
+  bool ends_rows_in_line_feed() const {
+    if (rules_.encoding.is_utf8()) return rules_.dialect.newline == '\n';
+    std::string line_feed;
+    Encoder(rules_.encoding).encode("\n", line_feed);
+    return rules_.dialect.newline == '\n' && line_feed == "\n";
+  }
+
   void require_same_columns() const {
-    const std::optional<kit::File> existing = kit::File::open_if_present(target_, kit::File::Mode::read);
-    if (!has_header_ || !existing || existing->status().stamp.size == 0) return;
-    const char delimiter = parse_delimiter(delimiter_.value);
-    const Layout layout = find_layout(*existing, {{}, delimiter, true});
-    if (layout.columns != weir::names_of(chosen_.schema) || layout.dialect.newline != '\n') {
+    const std::optional<kit::FileStatus> status = kit::status_of(target_);
+    if (!request_.has_header || !status || status->stamp.size == 0) return;
+    Input existing(target_, Compression::none, rules_.encoding);
+    const Layout layout = find_layout(existing, request_);
+    const Names names = weir::names_of(rules_.columns.schema);
+    if (layout.columns != names || layout.dialect.newline != '\n') {
       throw Error("'{}' has the columns {}, so rows with {} cannot be added to it", target_,
-                  weir::join(layout.columns), weir::join(weir::names_of(chosen_.schema)))
+                  weir::join(layout.columns), weir::join(names))
           .at(path_.node)
           .hint("choose the same 'columns' in the same order, or another file");
     }
@@ -146,13 +215,15 @@ class Destination : public weir::Component {
   weir::Located<weir::Path> path_;
   kit::ColumnChoice choice_;
   std::string if_exists_;
-  weir::Located<std::string> delimiter_;
-  bool has_header_ = true;
+  bool quotes_all_ = false;
+  bool has_mark_ = false;
 
+  LayoutRequest request_;
+  WriteRules rules_;
   std::string target_;
-  kit::ChosenColumns chosen_;
-  std::string header_;
+  std::string opening_;
   kit::File staged_;
+  std::unique_ptr<Packer> packer_;
   std::optional<kit::FileStatus> replaced_;
 };
 

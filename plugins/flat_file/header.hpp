@@ -1,30 +1,26 @@
-// Works out how a file is laid out from its first rows. What is ambiguous is an error.
+// Matches the columns that a package names to the names in a row.
 #pragma once
 
-#include "block.hpp"
+#include "layout.hpp"
 
 namespace flat_file {
 
-struct LayoutRequest {
-  std::vector<std::string> columns;  // empty: all that the header has
-  std::optional<char> delimiter;
-  bool has_header = true;
+// Order ID, order_id and OrderId are one name.
+std::string loosened(std::string_view name);
+
+class Header {
+ public:
+  // Drops empty names at the end, and calls any other column_N.
+  explicit Header(Names fields);
+
+  const Names& names() const { return names_; }
+  // Where one of `columns` is: by its exact name, or else loosely, among the names that no other has exactly.
+  std::vector<size_t> positions_of(const std::string& column, const Names& columns);
+  Names absent_among(const Names& columns);
+
+ private:
+  Names names_;
+  Names loose_names_;  // made when they are first needed
 };
-
-struct Layout {
-  Dialect dialect;
-  uint64_t data_offset = 0;
-  uint64_t data_line = 1;
-  size_t lines_above_header = 0;
-  size_t named_fields = 0;  // any field after these must be empty
-  size_t field_count = 0;
-  std::vector<std::string> columns;
-  std::vector<size_t> fields;  // of each column
-};
-
-Layout find_layout(const weir::kit::File& file, const LayoutRequest& request);
-
-// One character, or `tab`.
-char parse_delimiter(std::string_view text);
 
 }  // namespace flat_file

@@ -43,16 +43,16 @@ struct Word {
 
 class Classifier {
  public:
-  explicit Classifier(Dialect dialect) : dialect_(dialect) {}
+  explicit Classifier(Marks marks) : marks_(marks), quotes_count_(marks.has_quote ? ~uint64_t{0} : 0) {}
 
   HWY_INLINE Word next(const char* text, size_t remaining) {
     const uint64_t present = remaining >= 64 ? ~uint64_t{0} : (uint64_t{1} << remaining) - 1;
-    const uint64_t lines = match(text, dialect_.newline) & present;
-    const uint64_t delimiters = match(text, dialect_.delimiter) & present;
+    const uint64_t lines = match(text, marks_.newline) & present;
+    const uint64_t delimiters = match(text, marks_.delimiter) & present;
     const uint64_t breaks = lines | delimiters;
-    const uint64_t padding = dialect_.is_padded ? match(text, ' ') & (delimiters << 1 | was_delimiter_) : 0;
+    const uint64_t padding = marks_.is_padded ? match(text, ' ') & (delimiters << 1 | was_delimiter_) : 0;
     const uint64_t field_starts = (breaks | padding) << 1 | starts_field_;
-    uint64_t quotes = match(text, '"') & present;
+    uint64_t quotes = match(text, marks_.quote) & present & quotes_count_;
 
     uint64_t inside = 0;
     uint64_t after_closing = 0;
@@ -72,15 +72,16 @@ class Classifier {
   }
 
  private:
-  Dialect dialect_;
+  Marks marks_;
+  uint64_t quotes_count_;    // all ones or all zeros
   uint64_t was_inside_ = 0;  // all ones or all zeros
   uint64_t was_closing_ = 0;
   uint64_t was_delimiter_ = 0;
   uint64_t starts_field_ = 1;
 };
 
-void find_whole_rows_with(std::string_view text, Dialect dialect, WholeRows& found) {
-  Classifier classifier(dialect);
+void find_whole_rows_with(std::string_view text, Marks marks, WholeRows& found) {
+  Classifier classifier(marks);
   size_t lines = 0;
   size_t last_offset = 0;
   uint64_t last_ends = 0;
@@ -91,12 +92,12 @@ void find_whole_rows_with(std::string_view text, Dialect dialect, WholeRows& fou
     last_ends = word.row_ends != 0 ? word.row_ends : last_ends;
   }
   found.size = last_offset + static_cast<size_t>(std::bit_width(last_ends));
-  for (const char c : text.substr(found.size)) lines -= c == dialect.newline ? 1 : 0;
+  for (const char c : text.substr(found.size)) lines -= c == marks.newline ? 1 : 0;
   found.lines = lines;
 }
 
-void tokenize_with(std::string_view text, Dialect dialect, Tokens& tokens) {
-  Classifier classifier(dialect);
+void tokenize_with(std::string_view text, Marks marks, Tokens& tokens) {
+  Classifier classifier(marks);
   uint32_t* separators = tokens.separators;
   uint32_t* row_ends = tokens.row_ends;
   *separators++ = UINT32_MAX;
@@ -140,15 +141,15 @@ namespace flat_file {
 HWY_EXPORT(find_whole_rows_with);
 HWY_EXPORT(tokenize_with);
 
-WholeRows find_whole_rows(std::string_view text, Dialect dialect) {
+WholeRows find_whole_rows(std::string_view text, Marks marks) {
   WholeRows found;
-  HWY_DYNAMIC_DISPATCH(find_whole_rows_with)(text, dialect, found);
+  HWY_DYNAMIC_DISPATCH(find_whole_rows_with)(text, marks, found);
   return found;
 }
 
-void tokenize(std::string_view text, Dialect dialect, Tokens& tokens) {
+void tokenize(std::string_view text, Marks marks, Tokens& tokens) {
   tokens.stray.clear();
-  HWY_DYNAMIC_DISPATCH(tokenize_with)(text, dialect, tokens);
+  HWY_DYNAMIC_DISPATCH(tokenize_with)(text, marks, tokens);
 }
 
 }  // namespace flat_file

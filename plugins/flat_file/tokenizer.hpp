@@ -10,10 +10,12 @@
 
 namespace flat_file {
 
-struct Dialect {
+struct Marks {
   char delimiter = ',';
   char newline = '\n';     // CRLF counts as LF
   bool is_padded = false;  // a space after a delimiter is part of the delimiter
+  bool has_quote = true;
+  char quote = '"';
 };
 
 struct WholeRows {
@@ -21,7 +23,7 @@ struct WholeRows {
   size_t lines = 0;  // the line ends in that part, quoted or not
 };
 
-WholeRows find_whole_rows(std::string_view text, Dialect dialect);
+WholeRows find_whole_rows(std::string_view text, Marks marks);
 
 // The caller makes room: `separators` for the text's size plus 64, and `row_ends` for its lines plus 2.
 struct Tokens {
@@ -31,6 +33,6 @@ struct Tokens {
   std::vector<uint32_t> stray;  // offsets of text that runs on from a closing quote
 };
 
-void tokenize(std::string_view text, Dialect dialect, Tokens& tokens);
+void tokenize(std::string_view text, Marks marks, Tokens& tokens);
 
 }  // namespace flat_file

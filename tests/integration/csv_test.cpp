@@ -183,6 +183,202 @@ TEST_F(Flow, RefusesARowPastTheLimit) {
   EXPECT_THAT(outcome.log, HasSubstr("in.csv:2: the row is longer than 64 MiB"));
 }
 
+// The settings of a destination, and those that a source needs besides.
+struct Dialect {
+  std::string name;
+  std::string settings;
+  std::string file = "file.txt";
+  std::string to_write{};
+  std::string to_read{};
+  bool has_line_breaks = true;
+};
+
+void PrintTo(const Dialect& dialect, std::ostream* out) { *out << dialect.name; }
+
+class CsvDialect : public Flow, public testing::WithParamInterface<Dialect> {};
+
+TEST_P(CsvDialect, ReadsBackAsItWasWritten) {
+  const Dialect& dialect = GetParam();
+  const std::vector<std::string> pieces{"a", "word", ",", "\"", "'",  "\\", "N", "|",
+                                        "é", "特",   "þ", "§",  "\n", "\r", " "};
+  std::mt19937 random(3);
+  std::string rows = "id,day,first,amount,last\n";
+  const auto text = [&] {
+    // Fixed widths hold no line break, space at the end or empty string.
+    const size_t choices = pieces.size() - (dialect.has_line_breaks ? 0 : 3);
+    std::string value = dialect.has_line_breaks ? "" : "x";
+    for (size_t count = random() % 5; count > 0; --count) value += pieces[random() % choices];
+    return random() % 9 == 0 ? "" : as_field(value);
+  };
+  for (int id = 1; id <= 8000; ++id) {
+    rows += format("{},2026-03-{},{},-{}.{},{}\n", id, 10 + random() % 20, text(), 1 + random() % 9999,
+                   10 + random() % 90, text());
+  }
+  sandbox.write("in.csv", rows);
+  const std::string columns =
+      R"yaml(columns: {id: int32, day: date, first: string, amount: "decimal(6,2)", last: string})yaml";
+  write_package(format(R"(
+  - {name: read, type: flat_file_source, path: in.csv, {}}
+  - {name: write, type: flat_file_destination, path: out/{}, {}{}}
+- name: back
+  type: data_flow
+  delay_validation: true
+  components:
+  - {name: read, type: flat_file_source, path: out/{}, {}, {}{}}
+  - {name: write, type: flat_file_destination, path: out/back.csv})",
+                       columns, dialect.file, dialect.settings, dialect.to_write, dialect.file, columns,
+                       dialect.settings, dialect.to_read));
+  for_each_size_and_thread_count([&](const Outcome& outcome) {
+    ASSERT_EQ(outcome.exit_code, 0) << outcome.log;
+    expect_file("out/back.csv", rows);
+  });
+}
+
+const std::string widths = "widths: {id: 4, day: 10, first: 17, amount: 8, last: ";
+
+INSTANTIATE_TEST_SUITE_P(
+    , CsvDialect,
+    testing::Values(Dialect{"crlf", "line_ending: crlf"}, Dialect{"cr", "line_ending: cr, header: false"},
+                    Dialect{"long_delimiter", "delimiter: '||'"}, Dialect{"space", "delimiter: space"},
+                    Dialect{"hyphen", "delimiter: '-', quote: \"'\""},
+                    Dialect{"wide_marks", "delimiter: §, quote: þ"},
+                    Dialect{"backslash", "escape: \\ , line_ending: crlf", "file.txt", ", quote_all: true"},
+                    Dialect{"no_quote", "delimiter: '|,', escape: \\ , quote: none", "file.txt",
+                            ", null_value: \\N", ", null_values: \\N, empty_is_null: false"},
+                    Dialect{"marker", "delimiter: tab", "file.txt", ", null_value: N", ", null_values: N"},
+                    Dialect{"formats",
+                            "date_format: d MMMM yyyy, number_format: '#,##0.00 €', decimal_mark: ','"},
+                    Dialect{"utf16", "encoding: UTF-16, line_ending: crlf"},
+                    Dialect{"utf32", "encoding: UTF-32BE", "file.txt", ", bom: true"},
+                    Dialect{"gb18030", "encoding: GB18030"}, Dialect{"gzip", "header: true", "file.csv.GZ"},
+                    Dialect{"zstd", "encoding: UTF-16LE", "file.csv.zst"},
+                    Dialect{"fixed", widths + "17}, line_ending: crlf", "file.txt", "", "", false},
+                    Dialect{"records", widths + "17}, line_ending: none", "file.txt", "", "", false},
+                    Dialect{"ragged", widths + "rest}", "file.txt", "", "", false}),
+    [](const auto& test) { return test.param.name; });
+
+// Each is the name of the format's own program too.
+class CsvArchive : public NumberedRows, public testing::WithParamInterface<std::string> {
+ protected:
+  void copy(const std::string& from, const std::string& to) {
+    write_package(format(R"(
+  - {name: read, type: flat_file_source, path: {}}
+  - {name: write, type: flat_file_destination, path: {}})",
+                         from, to));
+  }
+
+  const std::string extension = GetParam() == "gzip" ? ".gz" : ".zst";
+};
+
+TEST_P(CsvArchive, IsOneThatItsOwnProgramReadsAndIsTheSameOnAnyThreads) {
+  copy("in.csv", "out/a" + extension);
+  std::optional<std::string> first;
+  for (const char* threads : {"1", "4"}) {
+    std::filesystem::remove_all(sandbox.path("out"));
+    ASSERT_EQ(sandbox.weir({"run", "package.yaml", "--threads", threads}).exit_code, 0);
+    const Outcome unpacked = sandbox.run({GetParam(), "-dc", "out/a" + extension});
+    EXPECT_EQ(unpacked.exit_code, 0) << unpacked.log;
+    EXPECT_TRUE(unpacked.out == sandbox.read("in.csv"));
+    if (!first) first = sandbox.read("out/a" + extension);
+    EXPECT_TRUE(first == sandbox.read("out/a" + extension));
+  }
+}
+
+TEST_P(CsvArchive, MayHaveSeveralPartsButNoneThatIsCutOffOrDamaged) {
+  sandbox.write("more.csv", "0,,\n");
+  const std::string packed = sandbox.run({GetParam(), "-c", "in.csv"}).out;
+  sandbox.write("a" + extension, packed + sandbox.run({GetParam(), "-c", "more.csv"}).out);
+  copy("a" + extension, "out/all.csv");
+  for_each_size_and_thread_count([&](const Outcome& outcome) {
+    ASSERT_EQ(outcome.exit_code, 0) << outcome.log;
+    expect_file("out/all.csv", header + weir::join(rows, "") + "0,,\n");
+  });
+
+  std::filesystem::remove_all(sandbox.path("out"));
+  const auto expect_refusal = [&](const std::string& bytes, const std::string& reason) {
+    sandbox.write("a" + extension, bytes);
+    const Outcome outcome = sandbox.weir({"run", "package.yaml"});
+    EXPECT_NE(outcome.exit_code, 0);
+    EXPECT_THAT(outcome.log, HasSubstr(reason));
+    EXPECT_FALSE(sandbox.read("out/all.csv"));
+  };
+  for (const size_t size : {size_t{0}, size_t{5}, packed.size() / 2, packed.size() - 1})
+    expect_refusal(packed.substr(0, size), "archive is cut off");
+  expect_refusal(packed.substr(0, packed.size() - 4) + "oops", "it is not a sound");
+  expect_refusal(header, "it is not a sound");
+}
+
+INSTANTIATE_TEST_SUITE_P(, CsvArchive, testing::Values("gzip", "zstd"),
+                         [](const auto& test) { return test.param; });
+
+class CsvFile : public Flow {};
+
+TEST_F(CsvFile, LosesOnlyItsFooterWhereverBlocksEnd) {
+  std::string rows = "id\n";
+  for (int id = 0; id < 60'000; ++id) rows += format("{}\n", id);
+  sandbox.write("in.csv", rows + std::string(200'000, 'x') + "\n\n\"Total\n");
+  write_package(R"(
+  - {name: read, type: flat_file_source, path: in.csv, skip_footer: 2}
+  - {name: write, type: flat_file_destination, path: out/all.csv})");
+  for_each_size_and_thread_count([&](const Outcome& outcome) {
+    ASSERT_EQ(outcome.exit_code, 0) << outcome.log;
+    expect_file("out/all.csv", rows);
+  });
+}
+
+TEST_F(CsvFile, ReadsTheSameInAGermanLocale) {
+  std::filesystem::create_directories(sandbox.path("locales"));
+  const Outcome made = sandbox.run({"localedef", "-i", "de_DE", "-f", "ISO-8859-1", "locales/de_DE"});
+  ASSERT_EQ(made.exit_code, 0) << made.log;
+  sandbox.environment["LOCPATH"] = sandbox.path("locales");
+  sandbox.environment["LC_ALL"] = "de_DE";
+  ASSERT_EQ(sandbox.run({"locale", "decimal_point"}).out, ",\n");
+  sandbox.write("in.csv", "a,b,c,d\n1.234,\"1,234.5\",2 Oct 2026,é\n");
+  write_package(R"yaml(
+  - {name: read, type: flat_file_source, path: in.csv, columns: {a: float64, b: "decimal(6,2)", c: date, d: string}}
+  - {name: write, type: flat_file_destination, path: out.csv, date_format: d MMM yyyy})yaml");
+  ASSERT_EQ(sandbox.weir({"run", "package.yaml"}).exit_code, 0);
+  expect_file("out.csv", "a,b,c,d\n1.234,1234.50,2 Oct 2026,é\n");
+}
+
+TEST_F(CsvFile, IsReadWithNothingLostByWhatInferPrints) {
+  // Each column's usual value, its last one, and the type that holds both.
+  const std::vector<std::array<std::string, 3>> columns{
+      {"420", "00420", "string"},
+      {"1", "-9223372036854775808", "int64"},
+      {"1", "9223372036854775808", "decimal(38,0)"},
+      {"1", std::string(39, '9'), "string"},
+      {"1.500", "12345678901234567.125", "decimal(38,3)"},
+      {"0.5", "1.5e-20", "float64"},
+      {"0.12345678901234567891", "1.5e-20", "string"},
+      {"12", "12E3", "string"},
+      {"2026-03-02", "2025-04-31", "string"},
+      {"2026-03-02 10:00:00", "2026-03-02 10:00:00.1234567", "timestamp(7)"},
+      {"2026-03-02 10:00:00", "2026-03-02 10:00:00Z", "string"},
+      {"10:00:00", "", "time"},
+      {"1", "192.168.100.200", "string"},
+      {"6f9619ff-8b86-d011-b42d-00c04fc964ff", "", "uuid"}};
+  std::array<std::vector<std::string>, 3> lines;
+  std::string declared = "columns:\n";
+  for (const auto& [usual, last, type] : columns) {
+    lines[0].push_back(format("c{}", lines[0].size()));
+    lines[1].push_back(usual);
+    lines[2].push_back(last);
+    declared += format("  {}: {}\n", lines[0].back(), type);
+  }
+  std::string rows = weir::join(lines[0], ",") + "\n";
+  for (int i = 0; i < 5000; ++i) rows += weir::join(lines[1], ",") + "\n";
+  sandbox.write("in.csv", rows += weir::join(lines[2], ",") + "\n");
+
+  const Outcome inferred = sandbox.weir({"infer", "in.csv"});
+  EXPECT_EQ(inferred.out, declared);
+  write_package("  - name: read\n    type: flat_file_source\n    path: in.csv\n    " +
+                weir::join(weir::split(inferred.out, '\n'), "\n    ") +
+                "\n  - {name: write, type: flat_file_destination, path: out.csv}");
+  ASSERT_EQ(sandbox.weir({"run", "package.yaml"}).exit_code, 0);
+  expect_file("out.csv", rows);
+}
+
 class Outside : public Flow {};
 
 // The files are not ours, so `./dev test outside` runs this only where they are.

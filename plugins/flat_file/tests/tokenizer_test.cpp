@@ -15,21 +15,21 @@ struct Found {
 };
 
 // The same rules, a character at a time.
-Found by_definition(const std::string& text, Dialect dialect) {
+Found by_definition(const std::string& text, Marks marks) {
   enum class State : uint8_t { start, plain, quoted, closed };
   State state = State::start;
   Found found;
   for (uint32_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (state == State::quoted) {
-      if (c == '"') state = State::closed;
+      if (c == marks.quote) state = State::closed;
     } else if (c == ',' || c == '\n') {
       if (c == '\n') found.row_ends.push_back(static_cast<uint32_t>(found.separators.size()));
       found.separators.push_back(i);
       state = State::start;
-    } else if (c == ' ' && dialect.is_padded && i > 0 && text[i - 1] == ',') {
+    } else if (c == ' ' && marks.is_padded && i > 0 && text[i - 1] == ',') {
       state = State::start;
-    } else if (c == '"' && state != State::plain) {
+    } else if (marks.has_quote && c == marks.quote && state != State::plain) {
       state = State::quoted;
     } else {
       if (state == State::closed && (text + "x")[(text + "x").find_first_not_of('\r', i)] != '\n')
@@ -40,18 +40,18 @@ Found by_definition(const std::string& text, Dialect dialect) {
   return found;
 }
 
-void check(const std::string& text, Dialect dialect) {
-  const Found expected = by_definition(text, dialect);
+void check(const std::string& text, Marks marks) {
+  const Found expected = by_definition(text, marks);
   const std::string padded = text + std::string(32, '"') + std::string(32, '\n');
   const std::string_view view(padded.data(), text.size());
 
-  const WholeRows whole = find_whole_rows(view, dialect);
+  const WholeRows whole = find_whole_rows(view, marks);
   ASSERT_EQ(whole.size, expected.separators[expected.row_ends.back()] + 1);
   ASSERT_EQ(whole.lines, std::count(text.begin(), text.begin() + static_cast<ptrdiff_t>(whole.size), '\n'));
 
   Found found{std::vector<uint32_t>(text.size() + 128), std::vector<uint32_t>(text.size() + 2), {}};
   Tokens tokens{found.separators.data(), found.row_ends.data(), 0, {}};
-  tokenize(view, dialect, tokens);
+  tokenize(view, marks, tokens);
   found.separators.resize(expected.separators.size());
   found.row_ends.resize(tokens.rows + 1);
   ASSERT_EQ(found.separators, expected.separators);
@@ -65,10 +65,11 @@ TEST(Tokenizer, FollowsItsDefinitionWithEveryInstructionSet) {
     std::mt19937 random(1);
     for (int i = 0; i < 3000; ++i) {
       const std::string alphabet =
-          std::string(", \n\"\r") + std::string(random() % 20, i % 5 == 0 ? ',' : 'a');
+          std::string(", \n\"'\r") + std::string(random() % 20, i % 5 == 0 ? ',' : 'a');
       std::string text(random() % 300, ' ');
       for (char& c : text) c = alphabet[random() % alphabet.size()];
-      ASSERT_NO_FATAL_FAILURE(check(text, {.is_padded = i % 2 == 0}))
+      ASSERT_NO_FATAL_FAILURE(
+          check(text, {.is_padded = i % 2 == 0, .has_quote = i % 7 != 0, .quote = i % 3 == 0 ? '\'' : '"'}))
           << hwy::TargetName(target) << ": " << text;
     }
   }

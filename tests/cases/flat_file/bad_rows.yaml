@@ -16,7 +16,7 @@ files:
     3|2|the row has 1 field where 2 were expected
     4|3,Mug, large|the row has 3 fields where 2 were expected
     5|"4,""a""b"|"text follows a closing quote; a quote within quotes is written """""
-    6|5,caf\xE9|'caf\xE9' is not UTF-8; save the file as UTF-8
+    6|5,caf\xE9|'caf\xE9' is not UTF-8; set 'encoding' to the file's own
     7|6,too long|'too long' has 8 characters, and string(4) holds 4
 ---
 # No NULL can stand in for a row of the wrong shape.
