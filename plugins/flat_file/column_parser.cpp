@@ -1,6 +1,6 @@
 #include "column_parser.hpp"
 
-#include <weir/kit/utf8.hpp>
+#include <weir/kit/format_text.hpp>
 
 namespace flat_file {
 
@@ -12,6 +12,14 @@ using kit::Cell;
 std::string misfit(std::string_view text, const ColumnFormat& format) {
   return weir::format("{} is not a valid {} in the format {}", kit::in_quotes(text), format.type,
                       kit::in_quotes(format.pattern));
+}
+
+// As $5, 5% and 5 kg have.
+bool has_unit(std::string_view text) {
+  const auto has = [text](std::string_view sign) { return text.find(sign) != std::string_view::npos; };
+  if (std::none_of(text.begin(), text.end(), kit::is_digit)) return false;
+  return has("$") || has("%") || has("€") || has("£") || has("¥") ||
+         (has(" ") && kit::is_letter(text.back()));
 }
 
 void parse_dates(std::string_view memory, std::span<const Cell> cells, const ColumnFormat& format,
@@ -36,16 +44,22 @@ void parse_dates(std::string_view memory, std::span<const Cell> cells, const Col
 void ColumnParser::parse(std::string_view memory, std::span<const Cell> cells, const ColumnFormat& format,
                          kit::ColumnBuilder& out, weir::Faults& faults) {
   if (format.date) return parse_dates(memory, cells, format, *format.date, out, faults);
-  if (!format.number) {
-    kit::parse_cells(memory, cells, format.type, format.text, out, faults);
-    // Amounts such as (5.00) are looked for only once a value has failed, so that other files pay nothing.
-    const auto can_mend = [&](const weir::Fault& fault) {
-      return has_other_spelling(text_of(memory, cells[fault.row]));
-    };
-    if (!format.type.is_number() || std::none_of(faults.begin(), faults.end(), can_mend)) return;
+  if (format.number) return parse_amounts(memory, cells, format, out, faults);
+  kit::parse_cells(memory, cells, format.type, format.text, out, faults);
+  if (!format.type.is_number()) return;
+  const auto text_at = [&](const weir::Fault& fault) {
+    return weir::trim(text_of(memory, cells[fault.row]));
+  };
+  // Amounts such as (5.00) are looked for only once a value has failed, so that other files pay nothing.
+  if (std::any_of(faults.begin(), faults.end(),
+                  [&](const weir::Fault& fault) { return has_other_spelling(text_at(fault)); })) {
     faults.clear();
+    parse_amounts(memory, cells, format, out, faults);
   }
-  parse_amounts(memory, cells, format, out, faults);
+  for (weir::Fault& fault : faults) {
+    if (has_unit(text_at(fault)))
+      fault.message += ": a currency or a unit must be declared in 'number_format'";
+  }
 }
 
 bool ColumnParser::has_other_spelling(std::string_view text) {

@@ -3,7 +3,10 @@
 #include <weir/error.hpp>
 #include <weir/kit/utf8.hpp>
 
+#include "utf8_check.hpp"
+
 #include <cerrno>
+#include <numeric>
 
 namespace flat_file {
 
@@ -98,6 +101,30 @@ std::string spell_bad_bytes(std::string_view text, const Encoding& encoding) {
     }
   }
   return kit::escape_invalid(spelt.append(text));
+}
+
+Encoder::Encoder(const Encoding& encoding)
+    : mark_(encoding.mark),
+      converter_("UTF-8", encoding.name),
+      back_(encoding.name, "UTF-8"),
+      holds_all_(weir::ascii_lower(encoding.name).starts_with("utf")) {
+  std::string ascii(128, '\0');
+  std::iota(ascii.begin(), ascii.end(), '\0');
+  holds_ascii_ = first_lost(ascii).empty();
+}
+
+std::string_view Encoder::first_lost(std::string_view text) {
+  if (holds_all_ || (holds_ascii_ && is_ascii(text))) return {};
+  encoded_ = mark_;
+  decoded_.clear();
+  encode(text, encoded_);
+  std::string_view bytes = encoded_;
+  back_.convert(bytes, decoded_);
+  back_.finish(decoded_);
+  auto same = static_cast<size_t>(
+      std::mismatch(text.begin(), text.end(), decoded_.begin(), decoded_.end()).first - text.begin());
+  while (same > 0 && same < text.size() && !kit::starts_character(text[same])) --same;
+  return kit::first_characters(text.substr(same), 1);
 }
 
 std::string_view Encoder::encode(std::string_view text, std::string& out) {

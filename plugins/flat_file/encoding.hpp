@@ -53,14 +53,21 @@ std::string spell_bad_bytes(std::string_view text, const Encoding& encoding);
 
 class Encoder {
  public:
-  explicit Encoder(const Encoding& encoding) : mark_(encoding.mark), converter_("UTF-8", encoding.name) {}
+  explicit Encoder(const Encoding& encoding);
 
-  // Adds to `out`, with no byte order mark. Returns the first character that the encoding lacks, if any.
+  // Adds to `out`, with no byte order mark. Returns the first character that it refuses, if any.
   std::string_view encode(std::string_view text, std::string& out);
+  // The first character that would not read back the same, if any. iconv lets some pass as their look-alikes.
+  std::string_view first_lost(std::string_view text);
 
  private:
   std::string mark_;
   Converter converter_;
+  Converter back_;
+  bool holds_all_;
+  bool holds_ascii_ = false;
+  std::string encoded_;
+  std::string decoded_;
 };
 
 }  // namespace flat_file

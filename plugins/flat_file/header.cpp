@@ -2,11 +2,12 @@
 
 #include <weir/kit/utf8.hpp>
 
+#include "utf8_check.hpp"
+
 namespace flat_file {
 
 std::string loosened(std::string_view name) {
-  const bool is_ascii = std::all_of(name.begin(), name.end(), [](char c) { return (c & 0x80) == 0; });
-  std::string loose = is_ascii ? weir::ascii_lower(name) : weir::kit::fold_case(name);
+  std::string loose = is_ascii(name) ? weir::ascii_lower(name) : weir::kit::fold_case(name);
   std::erase_if(loose, [](char c) { return c == '_' || c == '-' || weir::trim({&c, 1}).empty(); });
   return loose;
 }

@@ -32,7 +32,8 @@ class Gzip : public Packer {
   class Deflater : public Piece {
    public:
     explicit Deflater(Gzip& archive) : archive_(archive) {
-      constexpr int level = 6;
+      // gzip's usual 6 takes twice as long, for a file a tenth smaller.
+      constexpr int level = 3;
       constexpr int memory_level = 8;
       if (deflateInit2(&stream_, level, Z_DEFLATED, -MAX_WBITS, memory_level, Z_DEFAULT_STRATEGY) != Z_OK)
         throw std::bad_alloc();

@@ -23,12 +23,6 @@ bool suits_csv_encoder(const WriteRules& rules) {
          std::none_of(rules.formats.begin(), rules.formats.end(), has_marker);
 }
 
-bool is_ascii(std::string_view text) {
-  char all = 0;
-  for (const char c : text) all = static_cast<char>(all | c);
-  return (all & 0x80) == 0;
-}
-
 }  // namespace
 
 RowWriter::RowWriter(const WriteRules& rules, const kit::ErrorPolicy& policy)
@@ -95,11 +89,9 @@ Column RowWriter::prepare(Column column, size_t index) {
 
 Column RowWriter::without_unencodable(Encoder& encoder, const Column& strings, size_t index) {
   weir::Faults& faults = faults_[index];
-  std::string unused;
   for (size_t row = 0; row < strings.size(); ++row) {
-    if (strings.is_null(row) || is_ascii(strings.text(row))) continue;
-    unused.clear();
-    const std::string_view lacking = encoder.encode(strings.text(row), unused);
+    if (strings.is_null(row)) continue;
+    const std::string_view lacking = encoder.first_lost(strings.text(row));
     if (lacking.empty()) continue;
     faults.push_back(
         {row, WEIR_FAULT_ERROR,

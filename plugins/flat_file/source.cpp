@@ -6,6 +6,7 @@
 #include "destination.hpp"
 #include "file_settings.hpp"
 #include "row_reader.hpp"
+#include "totals_watch.hpp"
 
 #include <atomic>
 #include <set>
@@ -215,6 +216,7 @@ class Source : public weir::Component, public kit::ErrorPolicy, public FileSetti
     const std::string& path = current_->path;
     const Layout& layout = current_->layout;
     next_ = layout.data;
+    totals_ = {};
     current_->formats = formats_;
     for (ColumnFormat& format : current_->formats)
       format.text.point_may_group = layout.dialect.delimiter == ";";
@@ -228,6 +230,18 @@ class Source : public weir::Component, public kit::ErrorPolicy, public FileSetti
     if (weir::in_transaction(context)) weir::Files(context).note_read(path, stamp_);
   }
 
+  void refuse_totals() const {
+    if (totals_.line() == 0 || skip_footer_.node) return;
+    // In a column that is not a string, the word has made it a bad row already.
+    for (size_t i = 0; i < formats_.size(); ++i) {
+      if (current_->layout.fields[i] == 0 && formats_[i].type.id != WEIR_STRING) return;
+    }
+    throw Error("{}:{}: the last row could be data, or the totals of the others", current_->path,
+                totals_.line())
+        .of_kind(WEIR_PROBLEM_DATA)
+        .hint("set skip_footer: 1 to leave it out, or skip_footer: 0 to read it");
+  }
+
   // Fills the block, and returns its file; null after the last.
   std::shared_ptr<const OpenFile> read_next(const weir::Context& context, Block& block) {
     // Small enough that a block stays in the second-level cache until its rows are written.
@@ -236,12 +250,14 @@ class Source : public weir::Component, public kit::ErrorPolicy, public FileSetti
       if (const size_t size = block.read(*input_, next_.offset, next_.line, batch_rows() * bytes_for_each_row,
                                          current_->layout.dialect)) {
         next_ = {next_.offset + size, next_.line + block.line_count()};
+        totals_.add(block.text(), next_.line, current_->layout);
         context.progress(bytes_done_ + input_->file_offset(next_.offset), bytes_in_all_);
         return current_;
       }
       if (!kit::same_stamp(input_->file().status().stamp, stamp_))
         throw Error("'{}' changed while it was being read", current_->path)
             .hint("run again once it is complete");
+      refuse_totals();
       bytes_done_ += stamp_.size;
       current_ = nullptr;
       input_ = nullptr;
@@ -282,6 +298,7 @@ class Source : public weir::Component, public kit::ErrorPolicy, public FileSetti
   std::shared_ptr<OpenFile> current_;
   size_t file_index_ = 0;
   Place next_;
+  TotalsWatch totals_;
   uint64_t bytes_done_ = 0;  // of the files before this one
 };
 

@@ -110,6 +110,11 @@ struct Infer : weir::Command {
     const Names& names = found.layout.columns;
     if (std::any_of(names.begin(), names.end(), reads_as_value))
       std::cout << "# If the first row is data and not a header, give --no-header.\n";
+    if (found.totals_line != 0 && !options.skip_footer) {
+      std::cout << weir::format(
+          "skip_footer: 0 # ambiguous: line {} could be totals; to leave it out, give --skip-footer 1\n",
+          found.totals_line);
+    }
     if (!(std::cout << options.settings() << value_settings(found) << std::flush))
       throw Error("cannot write to standard output");
     return WEIR_SUCCEEDED;

@@ -3,6 +3,7 @@
 #include <weir/kit/utf8.hpp>
 
 #include "row_shape.hpp"
+#include "totals_watch.hpp"
 #include "utf8_check.hpp"
 
 namespace flat_file {
@@ -49,11 +50,13 @@ Survey survey(Input& input, const Encoding& encoding, const LayoutRequest& reque
   for (size_t i = 0; i < layout.columns.size(); ++i) finders.emplace_back(known);
 
   Block block;
+  TotalsWatch totals;
   std::vector<uint32_t> having;
   std::vector<kit::Cell> cells;
   for (Place next = layout.data;
        const size_t size = block.read(input, next.offset, next.line, block_size, layout.dialect);) {
     next = {next.offset + size, next.line + block.line_count()};
+    totals.add(block.text(), next.line, layout);
     block.tokenize();
     const std::vector<uint32_t> rows = check_rows(block, input, encoding, found);
     for (size_t i = 0; i < finders.size(); ++i) {
@@ -65,11 +68,13 @@ Survey survey(Input& input, const Encoding& encoding, const LayoutRequest& reque
     }
   }
 
+  found.totals_line = totals.line();
+
   const auto has_decimal_comma = [](const TypeFinder& finder) {
     return finder.result(false).decimal_mark == ",";
   };
-  const bool point_may_group =
-      layout.dialect.delimiter == ";" || std::any_of(finders.begin(), finders.end(), has_decimal_comma);
+  const bool point_may_group = layout.dialect.delimiter == ";" || known.decimal_mark == ',' ||
+                               std::any_of(finders.begin(), finders.end(), has_decimal_comma);
   for (const TypeFinder& finder : finders) found.findings.push_back(finder.result(point_may_group));
   return found;
 }

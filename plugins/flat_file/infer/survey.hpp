@@ -10,6 +10,7 @@ struct Survey {
   Layout layout;
   std::vector<Finding> findings;  // of each column
   uint64_t first_short_line = 0;  // 0 if there is none
+  uint64_t totals_line = 0;       // the same
 };
 
 // Throws for a row that no type or padding could read whole.

@@ -62,3 +62,15 @@ files: {out.csv: "id,item\n1,Café\n3,Mug\n"}
 replace: {package.yaml: ['overwrite', 'append, encoding: UTF-16']}
 exit: 2
 log: "'out.csv' cannot be appended to"
+---
+# iconv would write this as a backslash, and not say so.
+given: {in.csv: "price\n¥5\n"}
+package: |
+  tasks:
+    - name: flow
+      type: data_flow
+      components:
+        - {name: read, type: flat_file_source, path: in.csv}
+        - {name: write, type: flat_file_destination, path: japanese.csv, encoding: CP932}
+exit: 1
+log: "'¥5' cannot be written in CP932, which has no '¥'"

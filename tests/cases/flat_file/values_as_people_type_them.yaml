@@ -8,6 +8,7 @@ given:
     1,(x),2026-03-02,
     1,1,"Tue, 2 Mar 2026",
     1,1,46083,
+    1,$5,,
 package: |
   tasks:
     - name: flow
@@ -28,3 +29,4 @@ files:
     6|'(x)' is not a valid decimal(4,2)
     7|'Tue, 2 Mar 2026' is not a valid date: it is another day of the week
     8|'46083' is not a valid date: it may be a spreadsheet's count of days; save the cells as dates
+    9|'$5' is not a valid decimal(4,2): a currency or a unit must be declared in 'number_format'
