@@ -40,7 +40,8 @@ void Input::read_more() {
 size_t Input::footer_start() const {
   size_t start = window_.size();
   for (size_t lines = 0; lines < footer_lines_ && start > 0; ++lines) {
-    const size_t last = window_.find_last_not_of(" \t\r\n", start - 1);
+    // A row of bare delimiters is no more a line of the footer than an empty one is.
+    const size_t last = window_.find_last_not_of(" \t\r\n,;|", start - 1);
     start = last == std::string::npos ? 0 : window_.find_last_of("\r\n", last) + 1;
   }
   return start;

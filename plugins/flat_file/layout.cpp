@@ -80,10 +80,10 @@ class LayoutFinder {
     return true;
   }
 
-  // The delimiter is the one that gives the most rows their fields.
+  // The delimiter is the one that gives the most rows their fields; or else that cuts the most at all.
   Layout without_header() const {
     Layout best;
-    size_t most_rows = 0;
+    std::pair<size_t, size_t> best_score;
     for (const std::string& delimiter : delimiters_) {
       Probe probe = probe_with(delimiter);
       Names names = request_.columns;
@@ -91,11 +91,13 @@ class LayoutFinder {
         names.push_back(weir::format("column_{}", i + 1));
       Layout layout = layout_of(probe, Header(names));
       allow_trailing_delimiter(probe, 0, layout);
-      const bool cuts = names.size() > 1;
-      const size_t rows = cuts ? probe.rows_with(0, layout.field_count, layout.named_fields) : 0;
-      if (rows <= most_rows && delimiter != delimiters_[0]) continue;
+      const bool has_several = names.size() > 1;
+      const bool counts = has_several || !request_.columns.empty();
+      const std::pair score(counts ? probe.rows_with(0, layout.field_count, layout.named_fields) : 0,
+                            has_several ? probe.rows() - probe.rows_with(0, 1, 1) : 0);
+      if (score <= best_score && delimiter != delimiters_[0]) continue;
       best = layout;
-      most_rows = rows;
+      best_score = score;
     }
     return best;
   }

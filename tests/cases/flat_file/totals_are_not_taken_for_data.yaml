@@ -16,6 +16,5 @@ out: "skip_footer: 0 # ambiguous: line 4 could be totals"
 replace: {package.yaml: ["header: true", "skip_footer: 0"]}
 files: {out.csv: "item,n\nTotal,2\nMug,3\nTotal:,5\n"}
 ---
-given: {in.csv: "item,n\nTotal,2\nMug,3\nTotal:,5\n"}
 replace: {package.yaml: ["skip_footer: 0", "skip_footer: 1"]}
 files: {out.csv: "item,n\nTotal,2\nMug,3\n"}
