@@ -53,8 +53,9 @@ Survey survey(Input& input, const Encoding& encoding, const LayoutRequest& reque
   TotalsWatch totals;
   std::vector<uint32_t> having;
   std::vector<kit::Cell> cells;
-  for (Place next = layout.data;
-       const size_t size = block.read(input, next.offset, next.line, block_size, layout.dialect);) {
+  for (Place next = layout.data;;) {
+    const size_t size = block.read(input, next.offset, next.line, block_size, layout.dialect);
+    if (size == 0) break;
     next = {next.offset + size, next.line + block.line_count()};
     totals.add(block.text(), next.line, layout);
     block.tokenize();
