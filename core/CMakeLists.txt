@@ -14,12 +14,12 @@ add_library(weir_core STATIC
   expression/template.cpp expression/typing.cpp
   checkpoint/checkpoint.cpp checkpoint/history.cpp checkpoint/step.cpp
   output/console.cpp output/log.cpp output/secrets.cpp
-  package/diagnostics.cpp package/keys.cpp package/loader.cpp package/parameters.cpp package/selection.cpp
-  package/settings.cpp package/tasks.cpp package/variables.cpp package/yaml.cpp
+  package/diagnostics.cpp package/keys.cpp package/loader.cpp package/overlay.cpp package/parameters.cpp
+  package/selection.cpp package/settings.cpp package/tasks.cpp package/variables.cpp package/yaml.cpp
   platform/posix.cpp
   registry/library.cpp registry/registry.cpp
-  runtime/calls.cpp runtime/context.cpp runtime/engine_table.cpp runtime/execution.cpp runtime/frame.cpp
-  runtime/host_tables.cpp runtime/pass.cpp runtime/plan.cpp runtime/run_lock.cpp runtime/runner.cpp
+  runtime/calls.cpp runtime/context.cpp runtime/engine_table.cpp runtime/events.cpp runtime/execution.cpp
+  runtime/frame.cpp runtime/host_tables.cpp runtime/pass.cpp runtime/plan.cpp runtime/run_lock.cpp runtime/runner.cpp
   runtime/system_variables.cpp runtime/values.cpp runtime/workers.cpp
   transaction/prepared_log.cpp transaction/record_file.cpp transaction/sessions.cpp transaction/transaction.cpp
   validation/conflicts.cpp validation/structure.cpp validation/world.cpp)

@@ -16,6 +16,6 @@ foreach(plugin
     # Connectors.
     mysql odbc postgres sqlite
     # Commands.
-    authoring rehearsal)
+    authoring catalog rehearsal)
   add_subdirectory(${plugin})
 endforeach()

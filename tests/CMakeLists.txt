@@ -49,6 +49,12 @@ add_test(NAME random_flows_agree_with_sqlite
   COMMAND ${WEIR_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/integration/random_flows_test.py)
 set_tests_properties(random_flows_agree_with_sqlite PROPERTIES ENVIRONMENT "WEIR_PROGRAM=$<TARGET_FILE:weir>")
 
+foreach(part history taps)
+  add_test(NAME catalog_${part} COMMAND ${WEIR_PYTHON} -B -m unittest ${part}_test
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/catalog)
+  set_tests_properties(catalog_${part} PROPERTIES ENVIRONMENT "WEIR_PROGRAM=$<TARGET_FILE:weir>")
+endforeach()
+
 foreach(part components loads scripts transactions types)
   add_test(NAME sqlite_conforms_in_${part} COMMAND ${WEIR_PYTHON} -B -m unittest ${part}_test
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/conformance)

@@ -4,6 +4,7 @@
 #include "core/output/log.hpp"
 #include "core/platform/platform.hpp"
 #include "core/runtime/execution.hpp"
+#include "core/runtime/host_tables.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -71,7 +72,7 @@ void add_observer_options(CLI::App& run, const Arguments& arguments, RunOptions&
   }
 }
 
-uint32_t dispatch(Arguments arguments) {
+uint32_t dispatch(Arguments arguments, const std::string& execution_id) {
   if (!arguments.empty() && !arguments[0].starts_with('-') &&
       std::count(built_in_commands.begin(), built_in_commands.end(), arguments[0]) == 0) {
     return plugin_command(arguments);
@@ -90,6 +91,7 @@ uint32_t dispatch(Arguments arguments) {
   app.require_subcommand(1);
   RunOptions options;
   options.threads = usable_cores();
+  options.request.execution_id = execution_id;
 
   CLI::App& run = *app.add_subcommand("run", "Validates a package, then runs it");
   run.add_option("package", options.request.package, "A YAML file")->required();
@@ -164,7 +166,8 @@ uint32_t dispatch(Arguments arguments) {
 
 int main(int count, char** arguments) {
   try {
-    return static_cast<int>(weir::core::dispatch({arguments + 1, arguments + count}));
+    weir::core::program_main = weir::core::dispatch;
+    return static_cast<int>(weir::core::dispatch({arguments + 1, arguments + count}, ""));
   } catch (...) {
     weir::core::log(weir::core::diagnose(weir::Error::current()));
     return WEIR_REFUSED;

@@ -84,10 +84,12 @@ uint32_t run_command(const RunOptions& options) {
         .load(settings, properties_of(*given.observer), {}, "the command line");
     if (execution.diagnostics.error_count() == 0) execution.add_observer(*given.observer, settings);
   }
+  execution.add_recorders();
   std::optional<LiveTree> tree;
   if (log_format == LogFormat::tree && execution.diagnostics.error_count() == 0) tree.emplace(execution);
   const uint32_t exit_code = execution.run({}, {}, options.resume);
   if (tree) tree->finish(status_of(exit_code));
+  execution.end_observers(exit_code);
   try {
     if (options.json) print_result(to_text(summary_of(execution, exit_code), 2));
   } catch (const Error& error) {

@@ -70,7 +70,10 @@ void Diagnostics::flush() {
     return position(a) == position(b) && a.message == b.message;
   };
   batch.erase(std::unique(batch.begin(), batch.end(), same), batch.end());
-  for (const Diagnostic& diagnostic : batch) log(diagnostic);
+  for (const Diagnostic& diagnostic : batch) {
+    log(diagnostic);
+    if (listener) listener(diagnostic);
+  }
   if (printed_.size() < most_kept) printed_.insert(printed_.end(), batch.begin(), batch.end());
 }
 

@@ -6,6 +6,7 @@
 #include "core/output/log.hpp"
 #include "core/package/node.hpp"
 
+#include <functional>
 #include <mutex>
 
 namespace weir::core {
@@ -37,6 +38,9 @@ class Diagnostics {
   size_t error_count() const;
   // Those that were printed. A loop may fail for ever, so of later flushes only the first thousand are kept.
   std::vector<Diagnostic> all() const;
+
+  // Hears of each as it is printed.
+  std::function<void(const Diagnostic&)> listener;
 
  private:
   struct Found {

@@ -1,5 +1,6 @@
 #include "core/package/loader.hpp"
 
+#include "core/package/overlay.hpp"
 #include "core/package/parameters.hpp"
 #include "core/package/tasks.hpp"
 
@@ -91,8 +92,8 @@ class Loader {
     if (list == nullptr) return true;
     bool is_whole = list->kind == Kind::list;
     for (const YamlNode& entry : list->children) {
-      const fs::path path =
-          (fs::path(entry.place.document->name).parent_path() / entry.text).lexically_normal();
+      const fs::path path = stand_in_for(
+          (fs::path(original_of(entry.place.document->name)).parent_path() / entry.text).lexically_normal());
       std::error_code missing;
       const fs::path canonical = fs::canonical(path, missing);
       if (missing) {

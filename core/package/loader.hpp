@@ -16,6 +16,7 @@ struct LoadRequest {
   std::string from{};                     // the path of the task to start at
   std::string timezone = "UTC";           // this and the next are for the package with no tasks
   std::string collation{};
+  std::string execution_id{};  // by default, a new one
 };
 
 // Reports every fault to the package's own list. After one, it may be incomplete or have no tasks.

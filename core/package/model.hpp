@@ -73,6 +73,8 @@ struct TaskResult {
   std::vector<std::string> messages;  // sent to it, and not yet received
 
   size_t running = 0;
+  Clock::time_point first_started;
+  Clock::time_point last_ended;
   Clock::time_point started;  // this and the rest are of the latest run
   uint64_t done = 0;
   uint64_t total = 0;

@@ -3,6 +3,8 @@
 #include <weir/kit/os.hpp>
 #include <weir/kit/utf8.hpp>
 
+#include "core/package/overlay.hpp"
+
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
@@ -177,7 +179,7 @@ std::string read_text(const std::string& path, Document& document) {
   if (kit::require_file(path).stamp.size > max_file_size) {
     throw Error("the file is larger than {} MiB", max_file_size >> 20).hint("check that it is a package");
   }
-  document.folder = std::filesystem::canonical(std::filesystem::absolute(path).parent_path());
+  document.folder = original_of(std::filesystem::canonical(std::filesystem::absolute(path).parent_path()));
   std::string text = kit::File(path, kit::File::Mode::read).read_all();
   if (!kit::is_utf8(text) || text.find('\0') != std::string::npos)
     throw Error("the file is not UTF-8 text").hint("save it as UTF-8");

@@ -5,6 +5,7 @@
 
 #include "core/expression/kernels.hpp"
 #include "core/output/secrets.hpp"
+#include "core/package/overlay.hpp"
 #include "core/package/variables.hpp"
 #include "core/runtime/execution.hpp"
 #include "core/runtime/run_lock.hpp"
@@ -87,7 +88,8 @@ void call_package(TaskContext& context, const YamlNode& path, const YamlNode* ar
     if (is_loading && !kit::status_of(file)) return;  // an earlier task may make it
     kit::require_file(file);
     const std::vector<std::string> chain = chain_of(&context.task);
-    if (!is_running && std::count(chain.begin(), chain.end(), std::filesystem::canonical(file).string()) > 0)
+    if (!is_running &&
+        std::count(chain.begin(), chain.end(), original_of(std::filesystem::canonical(file))) > 0)
       return;
     if (chain.size() > max_depth)
       throw Error("packages call each other more than {} deep", max_depth)

@@ -79,6 +79,7 @@ void weir_context::share_fate_of(const weir_context& inner) {
 void weir_context::log(uint32_t level, std::string_view message) {
   constexpr size_t most_handled = 1000;
   if (core::is_logged(level)) core::log(level, task.label(), message);
+  execution.events.add(level, task.path, message);
   if (level < WEIR_LOG_WARNING) return;
   const auto event =
       std::make_shared<const core::Event>(core::Event{core::mask(message), WEIR_PROBLEM_OTHER, &task});

@@ -2,6 +2,7 @@
 
 #include <weir/kit/print.hpp>
 
+#include "core/package/overlay.hpp"
 #include "core/package/parameters.hpp"
 #include "core/package/selection.hpp"
 #include "core/platform/platform.hpp"
@@ -19,10 +20,14 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::string new_execution_id() {
-  std::random_device source;
-  const std::array<uint32_t, 3> bits{source(), source(), source()};
-  return weir::kit::to_text(weir::Value::of(WEIR_BYTES, bits));
+void warn_of_faults(const std::function<void()>& step) {
+  try {
+    step();
+  } catch (...) {
+    core::Diagnostic warning = core::diagnose(Error::current());
+    warning.is_error = false;
+    core::log(warning);
+  }
 }
 
 // The task's own variables, within those of the containers around it.
@@ -33,6 +38,12 @@ core::Frame::Pointer scope_of(const core::Task& task) {
 }
 
 }  // namespace
+
+std::string core::new_execution_id() {
+  std::random_device source;
+  const std::array<uint32_t, 3> bits{source(), source(), source()};
+  return kit::to_text(Value::of(WEIR_BYTES, bits));
+}
 
 void core::walk_tasks(const Task& container, const std::function<bool(const Task&, size_t)>& visit,
                       size_t depth) {
@@ -47,11 +58,12 @@ void core::walk_tasks(const Task& container, const std::function<bool(const Task
 }
 
 weir_execution::weir_execution(const core::LoadRequest& request, size_t threads)
-    : id(new_execution_id()),
+    : id(request.execution_id.empty() ? core::new_execution_id() : request.execution_id),
       state_folder(core::state_folder()),
       workers(threads),
       sessions(*this),
       request_(request) {
+  diagnostics.listener = [this](const core::Diagnostic& found) { events.add(found); };
   for (const core::Registry::Library& library : core::registry().faulty()) {
     const core::Document file{library.path, "", {}};
     core::Diagnostic warning = core::diagnose(library.fault.value(), {&file});
@@ -72,7 +84,7 @@ weir_execution::~weir_execution() { sessions.drop_all(); }
 
 void weir_execution::load(core::Package& target, const core::LoadRequest& request) {
   std::error_code missing;
-  target.path = fs::canonical(request.package, missing);
+  target.path = core::original_of(fs::canonical(request.package, missing));
   core::load_package(request, core::registry(), target);
   if (target.tasks.empty()) return;
   target.context = std::make_shared<weir_context>(*this, target.root(), nullptr, WEIR_STAGE_RUN);
@@ -101,7 +113,7 @@ const core::Package& weir_execution::called_package(const weir_context& caller, 
     Called& called = called_.emplace_back();
     known = &called.package;
     called.package.caller = &caller.task;
-    called.request = {.package = fs::proximate(file),
+    called.request = {.package = core::original_of(file) != file ? file : fs::proximate(file).string(),
                       .environment = request_.environment,
                       .arguments = arguments,
                       .offline = request_.offline,
@@ -202,6 +214,35 @@ void weir_execution::start_observers() {
   for (const Instance* observer : instances_of("observer"))
     weir::call(observer->table<weir_observer_table>(WEIR_OBSERVER_TABLE).start, observer->get(),
                &own_context());
+  tell_recorders([this](const weir_observer_table& table, void* recorder) {
+    weir::call(table.start, recorder, &own_context());
+  });
+}
+
+void weir_execution::tell_recorders(const std::function<void(const weir_observer_table&, void*)>& tell) {
+  for (const Instance* recorder : instances_of("recorder"))
+    warn_of_faults([&] { tell(recorder->table<weir_observer_table>(WEIR_OBSERVER_TABLE), recorder->get()); });
+}
+
+void weir_execution::add_recorders() {
+  for (const std::string& type : core::registry().types("recorder")) {
+    warn_of_faults([&] {
+      Instance recorder(core::registry().require("recorder", type), package.context.get(), nullptr);
+      weir::call(recorder.table<weir_observer_table>(WEIR_OBSERVER_TABLE).attach, recorder.get(),
+                 package.context.get(), this);
+      const std::lock_guard lock(shared_mutex_);
+      shared_.emplace(std::pair("recorder", type), std::move(recorder));
+    });
+  }
+}
+
+void weir_execution::end_observers(uint32_t result) {
+  const auto end = [result](const weir_observer_table& table, void* observer) {
+    weir::call(table.end, observer, result);
+  };
+  for (const Instance* observer : instances_of("observer"))
+    warn_of_faults([&] { end(observer->table<weir_observer_table>(WEIR_OBSERVER_TABLE), observer->get()); });
+  tell_recorders(end);
 }
 
 void weir_execution::close(bool has_succeeded) {

@@ -5,6 +5,7 @@
 
 #include "core/checkpoint/checkpoint.hpp"
 #include "core/package/loader.hpp"
+#include "core/runtime/events.hpp"
 #include "core/runtime/values.hpp"
 #include "core/runtime/workers.hpp"
 #include "core/transaction/prepared_log.hpp"
@@ -14,6 +15,8 @@ namespace weir::core {
 
 // The process's registry, with the host's tables.
 Registry& registry();
+
+std::string new_execution_id();
 
 // Calls `visit(task, depth)` for each task within this one, or in a package that one of those calls, and
 // goes into those for which it returns true. Hold the execution's mutex.
@@ -33,6 +36,9 @@ struct weir_execution {
   bool is_sound();
   // `options` holds its settings, and lasts as long as this does.
   void add_observer(const weir_extension& observer, const weir_node& options);
+  void add_recorders();
+  // And the recorders.
+  void end_observers(uint32_t result);
   bool validate();
   // Only settles what dead runs left, and reports what it cannot. Returns an exit code.
   uint32_t recover_alone();
@@ -56,6 +62,7 @@ struct weir_execution {
   // The package and those that it has been found to call.
   std::vector<const weir::core::Package*> packages();
 
+  const weir::core::LoadRequest& request() const { return request_; }
   // For what belongs to no task, such as recovery.
   weir_context& own_context() const { return *package.context; }
   // The one instance of a resource, made on first use, or of an observer, which may be null.
@@ -66,6 +73,7 @@ struct weir_execution {
   const std::string state_folder;
   const weir::core::Clock::time_point started = weir::core::Clock::now();
   const std::chrono::system_clock::time_point start_time = std::chrono::system_clock::now();
+  weir::core::EventLog events;
   weir::core::Diagnostics diagnostics;
   weir::core::Package package;
   weir::core::Workers workers;
@@ -85,6 +93,7 @@ struct weir_execution {
   std::vector<const weir::Instance*> instances_of(std::string_view kind);
   void recover();
   void start_observers();
+  void tell_recorders(const std::function<void(const weir_observer_table&, void*)>& tell);
   void close(bool has_succeeded);
 
   const weir::core::LoadRequest request_;

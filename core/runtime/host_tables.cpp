@@ -110,6 +110,7 @@ constexpr weir_context_table context_table{
         [](weir_context* context, weir_str counter, uint64_t amount) {
           const std::lock_guard lock(context->execution.mutex);
           add_to(context->counters, from_abi(counter), amount);
+          add_to(context->task.result.counters, from_abi(counter), amount);
         },
     .receive =
         [](weir_context* context, const weir_text_sink* sink) {

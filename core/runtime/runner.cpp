@@ -170,6 +170,7 @@ class TaskRun {
       if (context_.is_stopping()) return context_.share_fate_of(attempt);
       const std::lock_guard lock(execution_.mutex);
       forget_failures(task_);
+      for (const auto& [name, count] : context_.counters) add_to(task_.result.counters, name, 0 - count);
     }
   }
 
@@ -255,7 +256,7 @@ class TaskRun {
   void record_start(Clock::time_point start) const {
     const std::lock_guard lock(execution_.mutex);
     TaskResult& result = task_.result;
-    ++result.running;
+    if (result.running++ == 0 && result.runs == 0) result.first_started = start;
     result.started = start;
     result.done = result.total = result.rows = 0;
   }
@@ -278,7 +279,7 @@ class TaskRun {
     --result.running;
     ++result.runs;
     result.seconds += in_seconds(elapsed);
-    for (const auto& [name, count] : context_.counters) add_to(result.counters, name, count);
+    result.last_ended = context_.started.value() + elapsed;
   }
 
   TaskContext& context_;

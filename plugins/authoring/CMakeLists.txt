@@ -11,6 +11,6 @@ foreach(name package.yaml production.env.yaml inbox/sales_20260302.csv inbox/sal
 endforeach()
 file(CONFIGURE OUTPUT example.inc CONTENT "@entries@" @ONLY)
 
-add_builtin_plugin(authoring SOURCES commands.cpp graph.cpp schema.cpp
+add_builtin_plugin(authoring SOURCES commands.cpp graph.cpp graph_json.cpp schema.cpp
   LIBRARIES Weir::kit CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_include_directories(authoring PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

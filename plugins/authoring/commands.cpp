@@ -22,23 +22,31 @@ struct Schema : weir::Command {
 
   uint32_t run(const Arguments& arguments) override {
     CLI::App app(summary, "weir schema");
-    return parse_arguments(app, arguments) ? print_result(package_schema(weir::Execution::declarations()))
+    return parse_arguments(app, arguments) ? print_result(package_schema(weir::host::declarations()))
                                            : uint32_t{WEIR_SUCCEEDED};
   }
 };
 
 struct Graph : weir::Command {
-  static constexpr const char* summary = "Draws a package's tasks and data flows, in Mermaid or DOT.";
+  static constexpr const char* summary = "Draws a package's tasks and data flows, in Mermaid, DOT or JSON.";
   static void describe(weir::Spec<Graph>& spec) { spec.type("graph").summary(summary).no_side_effects(); }
 
   uint32_t run(const Arguments& arguments) override {
     std::string package;
     std::string format = "mermaid";
+    bool validates = false;
+    Arguments parameters;
+    std::string environment;
     CLI::App app(summary, "weir graph");
     app.add_option("package", package, "A YAML file")->required();
-    app.add_option("--format", format, "By default, mermaid")->check(CLI::IsMember({"mermaid", "dot"}));
+    app.add_option("--format", format, "By default, mermaid")
+        ->check(CLI::IsMember({"mermaid", "dot", "json"}));
+    app.add_flag("--validate", validates, "Checks the outside world too; json lists the faults");
+    weir::kit::add_package_options(app, parameters, environment);
     if (!parse_arguments(app, arguments)) return WEIR_SUCCEEDED;
-    const weir::Execution execution(package, {}, {}, true);
+    const weir::Execution execution(package, parameters, environment, !validates, format == "json");
+    if (validates && !execution.validate() && format != "json") return WEIR_REFUSED;
+    if (format == "json") return print_result(as_json(execution));
     return print_result(format == "dot" ? as_dot(execution.tasks()) : as_mermaid(execution.tasks()));
   }
 };
@@ -56,7 +64,7 @@ struct Init : weir::Command {
 
     std::vector<std::pair<std::string, std::string>> files{
 #include "example.inc"
-        {"weir.schema.json", package_schema(weir::Execution::declarations())}};
+        {"weir.schema.json", package_schema(weir::host::declarations())}};
     files[0].second.insert(0, "# yaml-language-server: $schema=weir.schema.json\n");
     const auto taken = [](const std::string& path) {
       return Error("'{}' exists already", path).hint("name a new folder");

@@ -1,1 +1,2 @@
-add_builtin_plugin(data_flow SOURCES counts.cpp graph.cpp pipelines.cpp rehearsal.cpp taps.cpp task.cpp LIBRARIES Weir::kit)
+add_builtin_plugin(data_flow LIBRARIES Weir::kit
+  SOURCES counts.cpp graph.cpp pipelines.cpp rehearsal.cpp tap.cpp tap_options.cpp taps.cpp task.cpp)

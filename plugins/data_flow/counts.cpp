@@ -42,6 +42,11 @@ std::vector<weir::Node> counts_of(const Stage& stage) {
   return node && node.items().empty() ? std::vector{node} : node.items();
 }
 
+bool has_main_output(const Stage& stage) {
+  return std::any_of(stage.outputs.begin(), stage.outputs.end(),
+                     [](const Output& output) { return output.is_main(); });
+}
+
 // Null for the rows that a destination has taken.
 Output* counted_by(Stage& stage, weir::Node count) {
   const std::string_view name = count.key();
@@ -50,9 +55,7 @@ Output* counted_by(Stage& stage, weir::Node count) {
   }
   if (count != stage.node.find("count_into") && name != "output" && name != "main" && name != stage.name)
     return &stage.output(name);
-  const bool has_main = std::any_of(stage.outputs.begin(), stage.outputs.end(),
-                                    [](const Output& output) { return output.is_main(); });
-  return has_main || !stage.is_destination() ? &stage.output("") : nullptr;
+  return has_main_output(stage) || !stage.is_destination() ? &stage.output("") : nullptr;
 }
 
 }  // namespace
@@ -126,16 +129,20 @@ void store_counts(const weir::Context& context, const Graph& graph) {
   }
 }
 
-// Each output that has or could have had rows to show, and what each destination took.
-void report_counts(const weir::Context& context, const Graph& graph) {
-  for (const Stage* stage : graph.order()) {
-    bool has_main = false;
-    for (const Output& output : stage->outputs) {
-      has_main = has_main || output.is_main();
-      if (output.rows > 0 || !output.readers.empty())
-        context.count(output.is_main() ? stage->name : stage->name + "." + output.name, output.rows);
+void report_paths(const weir::Context& context, const Graph& graph) {
+  for (Stage* stage : graph.order()) {
+    for (Output& output : stage->outputs) {
+      const uint64_t rows = output.rows;
+      if (rows > 0 || !output.readers.empty())
+        context.count(output.is_main() ? stage->name : stage->name + "." + output.name,
+                      rows - std::exchange(output.rows_reported, rows));
     }
-    if (stage->is_destination() && !has_main)
+  }
+}
+
+void report_destinations(const weir::Context& context, const Graph& graph) {
+  for (const Stage* stage : graph.order()) {
+    if (stage->is_destination() && !has_main_output(*stage))
       context.count(stage->name, rows_met(*stage) - rejects_of(*stage));
   }
 }

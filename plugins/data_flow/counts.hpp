@@ -14,6 +14,9 @@ weir::Error too_many_rejects(const Stage& stage);
 std::optional<weir::Error> find_too_many_rejects(const weir::Context& context, const Graph& graph);
 
 void store_counts(const weir::Context& context, const Graph& graph);
-void report_counts(const weir::Context& context, const Graph& graph);
+// Adds the rows that have moved since the last call to the task's counters.
+void report_paths(const weir::Context& context, const Graph& graph);
+// Once the flow has succeeded.
+void report_destinations(const weir::Context& context, const Graph& graph);
 
 }  // namespace data_flow

@@ -20,6 +20,8 @@ class Watcher : public weir::Object {
   // Any thread.
   virtual bool wants_rows() const = 0;
   virtual void write(const weir::Context& context, const weir::Batch& batch) = 0;
+
+  Watcher* next = nullptr;  // on the same output
 };
 
 struct Input {
@@ -35,10 +37,16 @@ struct Output {
   uint32_t flags = 0;
   std::optional<weir::Schema> schema;
   std::vector<Input*> readers;
-  std::vector<Watcher*> watchers;
+  std::atomic<Watcher*> first_watcher = nullptr;
   bool is_counted = false;
   std::atomic<uint64_t> rows = 0;
+  uint64_t rows_reported = 0;
 
+  // One thread at a time, also while rows move.
+  void watch(Watcher& watcher) {
+    watcher.next = first_watcher;
+    first_watcher = &watcher;
+  }
   bool is_main() const { return (flags & WEIR_OUTPUT_MAIN) != 0; }
   bool takes_rejects() const { return (flags & WEIR_OUTPUT_MUST_BE_READ) != 0; }
 };

@@ -133,7 +133,7 @@ class Lane {
     const std::deque<Output>& outputs = static_cast<Part*>(self)->stage->outputs;
     if (index >= outputs.size()) return 0;
     const Output& output = outputs[index];
-    return !output.readers.empty() || !output.watchers.empty() || output.is_counted ? 1 : 0;
+    return !output.readers.empty() || output.first_watcher != nullptr || output.is_counted ? 1 : 0;
   }
 
   static weir_status emit(void* self, uint64_t index, const ArrowArray* batch, const weir_report* report) {
@@ -160,7 +160,7 @@ class Lane {
     }
     if (batch->length == 0) return;
     output.rows += static_cast<uint64_t>(batch->length);
-    for (Watcher* watcher : output.watchers) {
+    for (Watcher* watcher = output.first_watcher; watcher != nullptr; watcher = watcher->next) {
       if (watcher->wants_rows() && await_turn()) watcher->write(context_, {schema, batch});
     }
     for (const Input* reader : output.readers) attempt(*reader->stage, [&] { deliver(*reader, batch); });
@@ -190,8 +190,8 @@ class Lane {
 
 class Mover {
  public:
-  Mover(const weir::Context& context, const Graph& graph, std::function<bool()> is_enough)
-      : context_(context), graph_(graph), is_enough_(std::move(is_enough)) {
+  Mover(const weir::Context& context, const Graph& graph, std::function<bool()> goes_on)
+      : context_(context), graph_(graph), goes_on_(std::move(goes_on)) {
     progress_.current_input.resize(graph.order().size());
     for (const Stage* stage : graph.order()) {
       for (const Input& input : stage->inputs) progress_.inputs.emplace(&input, input);
@@ -222,7 +222,7 @@ class Mover {
     std::mutex claiming;
     const auto claim = [&](Lane& lane) {
       const std::lock_guard lock(claiming);
-      if (is_exhausted || progress_.has_failed || is_enough_()) return false;
+      if (is_exhausted || progress_.has_failed || !goes_on_()) return false;
       const bool claimed = lane.claim(stage, replayed, next_chunk_);
       next_chunk_ += claimed ? 1 : 0;
       is_exhausted = !claimed || lane.has_failed();
@@ -251,7 +251,7 @@ class Mover {
 
   weir::Context context_;
   const Graph& graph_;
-  std::function<bool()> is_enough_;
+  std::function<bool()> goes_on_;
   Progress progress_;
   uint32_t next_chunk_ = 0;
   std::mutex lanes_mutex_;
@@ -261,8 +261,8 @@ class Mover {
 
 }  // namespace
 
-void move_rows(const weir::Context& context, const Graph& graph, std::function<bool()> is_enough) {
-  Mover(context, graph, std::move(is_enough)).run();
+void move_rows(const weir::Context& context, const Graph& graph, std::function<bool()> goes_on) {
+  Mover(context, graph, std::move(goes_on)).run();
 }
 
 }  // namespace data_flow

@@ -11,7 +11,7 @@
 namespace data_flow {
 
 // Throws the fault of the earliest chunk that has one.
-void move_rows(
-    const weir::Context& context, const Graph& graph, std::function<bool()> is_enough = [] { return false; });
+// `goes_on` is asked before each chunk, by one thread at a time, and must not throw.
+void move_rows(const weir::Context& context, const Graph& graph, std::function<bool()> goes_on);
 
 }  // namespace data_flow

@@ -101,7 +101,7 @@ void Rehearsal::direct(Graph& graph) {
     const bool is_for_input = dot == watch.name.size() && stage->is_destination() && !stage->inputs.empty();
     Output& output = is_for_input ? *stage->inputs.back().from
                                   : stage->output(watch.name.substr(std::min(dot + 1, watch.name.size())));
-    output.watchers.push_back(&watch);
+    output.watch(watch);
     watch.watched = &output;
     ends.push_back(is_for_input ? stage->inputs.back().from_stage : stage);
   }
@@ -138,8 +138,8 @@ void Rehearsal::run(const weir::Context& context, const Graph& graph, const std:
       watch.sink.put(watch.sink.self, weir::LentSchema(*columns).get(), nullptr);
     }
     move_rows(context, graph, [this] {
-      return std::none_of(watches_.begin(), watches_.end(),
-                          [](const Watch& watch) { return watch.wants_rows(); });
+      return std::any_of(watches_.begin(), watches_.end(),
+                         [](const Watch& watch) { return watch.wants_rows(); });
     });
   } catch (const Error& error) {
     failure_ = context.mask(error.message());

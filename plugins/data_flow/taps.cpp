@@ -1,180 +1,183 @@
 #include "taps.hpp"
 
-#include <weir/engine.hpp>
-#include <weir/kit/spelling.hpp>
+#include <weir/program.hpp>
 
-#include <deque>
-#include <filesystem>
+#include "tap.hpp"
 
 namespace data_flow {
 
 namespace kit = weir::kit;
 using weir::Error;
 
-template <class Step>
-void Tap::attempt(const weir::Context& context, Step step) {
-  const std::lock_guard lock(mutex_);
-  try {
-    step();
-  } catch (const Error& error) {
-    rows_left_ = 0;
-    context.warn("the tap on {}.{} has stopped: {}", port_.node, port_.name, error.message());
-  }
-}
-
-void Tap::write_header() {
-  encoder_.clear();
-  encoder_.add_header(columns_);
-  file_.value().write(encoder_.text());
-}
-
-void Tap::open_next_file(const weir::Context& context) {
-  std::optional<kit::File> created;
-  for (size_t number = 0; !created; ++number)
-    created = kit::File::create_new(kit::numbered_name(path_, number));
-  context.info("tapping {}:{}.{} into '{}'", task_, port_.node, port_.name, created->path());
-  file_ = std::move(created);
-  file_has_rows_ = false;
-  write_header();
-}
-
-void Tap::create_file(const weir::Context& context) {
-  const std::lock_guard lock(mutex_);
-  std::filesystem::create_directories(std::filesystem::path(path_).parent_path());
-  open_next_file(context);
-}
-
-void Tap::set_columns(const weir::Context& context, const weir::Schema& columns) {
-  attempt(context, [&] {
-    if (weir::names_of(columns) == weir::names_of(columns_)) return;
-    columns_ = columns;
-    if (!file_) return;
-    if (!file_has_rows_) {
-      file_->truncate(0);
-      write_header();
-    } else if (wants_rows()) {
-      open_next_file(context);  // one header cannot serve passes with different columns
-    }
-  });
-}
-
-void Tap::write(const weir::Context& context, const weir::Batch& batch) {
-  attempt(context, [&] {
-    const size_t rows = std::min<uint64_t>(batch.rows(), rows_left_);
-    rows_left_ -= rows;
-    std::vector<weir::Column> columns;
-    for (size_t i = 0; i < batch.width(); ++i) columns.push_back(batch[i]);
-    encoder_.clear();
-    encoder_.add(columns, 0, rows);
-    file_has_rows_ = true;
-    file_.value().write(context.mask(encoder_.text()));
-  });
-}
-
 namespace {
 
-// Accepts SSIS's \Package\a\b too.
-std::string task_path(std::string given) {
+// SSIS's \Package\a\b and Paths[a.b] are accepted too.
+void respell(weir::TapInfo& tap) {
   constexpr std::string_view root = "\\Package\\";
-  if (!given.starts_with(root)) return given;
-  std::replace(given.begin(), given.end(), '\\', '/');
-  return given.substr(root.size());
+  constexpr std::string_view opening = "Paths[";
+  if (tap.task.starts_with(root)) {
+    std::replace(tap.task.begin(), tap.task.end(), '\\', '/');
+    tap.task.erase(0, root.size());
+  }
+  if (tap.output.starts_with(opening) && tap.output.ends_with(']'))
+    tap.output = tap.output.substr(opening.size(), tap.output.size() - opening.size() - 1);
 }
 
-const weir::TaskInfo& find_flow(const std::vector<weir::TaskInfo>& tasks, const std::string& path) {
+// Null if it is within a package that is chosen only when its task runs.
+const weir::TaskInfo* find_flow(const std::vector<weir::TaskInfo>& tasks, const std::string& path) {
   std::vector<std::string> flows;
-  for (const weir::TaskInfo& task : tasks) {
-    if (task.type != "data_flow") continue;
-    if (task.path == path) return task;
-    flows.push_back(task.path);
+  bool may_come = false;
+  for (size_t i = 0; i < tasks.size(); ++i) {
+    const weir::TaskInfo& task = tasks[i];
+    if (task.type == "data_flow" && task.path == path) return &task;
+    if (task.type == "data_flow") flows.push_back(task.path);
+    const weir::Node called =
+        path.starts_with(task.path + "/") ? task.settings.find("package") : weir::Node();
+    const bool is_loaded = i + 1 < tasks.size() && tasks[i + 1].path.starts_with(task.path + "/");
+    may_come = may_come || (called && (!called.is_constant() || !is_loaded));
   }
+  if (may_come) return nullptr;
   throw Error("there is no data flow '{}'", path)
       .hint("{}",
             flows.empty() ? "the package has no data flow" : "the data flows are: " + weir::join(flows));
 }
 
-// Accepts SSIS's Paths[a.b] too.
-const weir::Port& find_port(const weir::TaskInfo& flow, std::string_view name) {
-  constexpr std::string_view opening = "Paths[";
-  if (name.starts_with(opening) && name.ends_with(']'))
-    name = name.substr(opening.size(), name.size() - opening.size() - 1);
+weir::Schema columns_on(const weir::TaskInfo& flow, const std::string& name) {
   std::vector<std::string> known;
   for (const weir::Port& port : flow.ports) {
     known.push_back(port.is_main ? port.node : port.node + "." + port.name);
-    if (name == known.back() || name == port.node + "." + port.name) return port;
+    if (name == known.back() || name == port.node + "." + port.name) return port.columns;
   }
   throw Error("'{}' has no output '{}'", flow.path, name).hint("its outputs are: {}", weir::join(known));
 }
 
-struct Taps : weir::Observer {
-  std::vector<std::string> requests;
-  weir::Located<int64_t> max_rows;
-  weir::Path folder;
-  std::deque<Tap> taps;
+weir::Program compile_filter(const weir::Context& context, weir::Node filter, const weir::Schema& columns) {
+  weir::Program program(context, filter, columns);
+  if (program.type().id != WEIR_BOOL)
+    throw Error("its filter is {}, not bool", program.type()).hint("compare it with something");
+  return program;
+}
 
-  static void describe(weir::Spec<Taps>& spec) {
-    spec.type("taps")
-        .summary("Copies the rows on a data flow's output to a CSV file, for one run.")
-        .no_side_effects();
-    spec.field("tap", &Taps::requests)
-        .required()
-        .fixed()
-        .doc("TASK:OUTPUT=FILE copies the rows on a data flow's output to a new file; may be repeated");
-    spec.field("tap_max_rows", &Taps::max_rows)
-        .fixed()
-        .doc("The most rows that each tap writes, over all passes");
-    spec.field("tap_dir", &Taps::folder)
-        .fallback(".")
-        .fixed()
-        .doc("Where tap files go; by default, the current folder");
+// Returns the output's columns, if they are known on load.
+weir::Schema check(const weir::Execution& execution, weir::TapInfo& tap) {
+  respell(tap);
+  const std::vector<weir::TaskInfo> tasks = execution.tasks();
+  const weir::TaskInfo* flow = find_flow(tasks, tap.task);
+  weir::Schema columns = flow == nullptr ? weir::Schema() : columns_on(*flow, tap.output);
+  const weir::Node filter = tap.filter.empty() ? weir::Node() : weir::host::parse_expression(tap.filter);
+  // The flow's own variables exist only once it runs.
+  if (filter && !columns.empty() && tap.filter.find('@') == std::string::npos)
+    compile_filter(execution.context(), filter, columns);
+  if (tap.file.ends_with('/')) throw Error("'{}' is a folder", tap.file).hint("name a file");
+  kit::require_room_for(tap.file);
+  return columns;
+}
+
+class TapWatcher : public Watcher {
+ public:
+  TapWatcher(const weir::Context& context, Tap& tap, const weir::Schema& columns) : tap_(tap) {
+    tap.set_columns(context, columns);
+    if (tap.filter()) filter_.emplace(compile_filter(context, tap.filter(), columns));
   }
 
-  void attach(const weir::Context& /*context*/, const weir::Execution& execution) override {
-    if (max_rows.value < 0) throw Error("--tap-max-rows cannot be {}", max_rows.value).hint("give 0 or more");
-    const std::vector<weir::TaskInfo> tasks = execution.tasks();
-    for (const std::string& request : requests) {
-      try {
-        add(request, tasks);
-      } catch (Error& error) {
-        throw error.within("--tap " + request);
-      }
+  bool wants_rows() const override { return tap_.wants_rows(); }
+
+  void write(const weir::Context& context, const weir::Batch& batch) override {
+    if (!filter_) return tap_.write(context, batch);
+    weir::Faults left_out;
+    const weir::Column holds = filter_->evaluate(batch, left_out);
+    std::vector<uint32_t> rows;
+    for (uint32_t row = 0; row < batch.rows(); ++row) {
+      if (!holds.is_null(row) && holds.boolean(row)) rows.push_back(row);
     }
+    tap_.write(context, {batch.schema(), picker_.pick(batch, rows).batch(rows.size())});
   }
 
-  void add(const std::string& request, const std::vector<weir::TaskInfo>& tasks) {
-    const size_t equals = request.find('=');
-    const size_t colon = request.rfind(':', equals);
-    if (equals == std::string::npos || colon == std::string::npos || equals + 1 == request.size() ||
-        request.ends_with('/')) {
-      throw Error("it is not TASK:OUTPUT=FILE").hint("write it as in --tap load:read.error=Failed.csv");
-    }
-    const weir::TaskInfo& flow = find_flow(tasks, task_path(request.substr(0, colon)));
-    const weir::Port& port = find_port(flow, request.substr(colon + 1, equals - colon - 1));
-    const std::string path =
-        (std::filesystem::path(folder.text) / request.substr(equals + 1)).lexically_normal();
-    kit::require_room_for(path);
-    taps.emplace_back(flow.path, port, path,
-                      max_rows.node ? static_cast<uint64_t>(max_rows.value) : UINT64_MAX);
-  }
-
-  // Only now, so that a run that is refused leaves no file.
-  void start(const weir::Context& context) override {
-    for (Tap& tap : taps) tap.create_file(context);
-  }
+ private:
+  Tap& tap_;
+  std::optional<weir::Program> filter_;
+  kit::RowPicker picker_;
 };
 
 }  // namespace
 
-std::vector<Tap*> taps_on(const weir::Context& context, std::string_view component, std::string_view output) {
-  std::vector<Tap*> found;
-  auto* observer = static_cast<weir::Observer*>(context.shared("observer", "taps").instance);
-  if (observer == nullptr) return found;
-  for (Tap& tap : static_cast<Taps*>(observer)->taps) {
-    if (tap.is_on(context.task_path(), component, output)) found.push_back(&tap);
+class TapList : public weir::Object {
+ public:
+  using Interface = TapList;
+  static constexpr std::string_view kind = "taps";
+
+  static void describe(weir::Spec<TapList>& spec) {
+    spec.type("data_flow")
+        .summary("Keeps an execution's data taps, for whatever adds or lists them.")
+        .no_side_effects();
   }
-  return found;
+
+  static const void* table(std::string_view id) {
+    static constexpr weir_taps_table table{
+        sizeof table,
+        [](weir_execution* execution, const weir_tap* given, const weir_report* report) {
+          return weir::guard(report, [&] {
+            weir::TapInfo tap = weir::TapInfo::from(*given);
+            check(weir::Execution(execution), tap);
+          });
+        },
+        [](void* self, weir_execution* execution, const weir_tap* given, const weir_report* report) {
+          return weir::guard(report, [&] {
+            static_cast<TapList*>(self)->add(weir::Execution(execution), weir::TapInfo::from(*given));
+          });
+        },
+        [](void* self, const weir_tap_sink* sink) {
+          auto& list = *static_cast<TapList*>(self);
+          for (size_t i = 0; i < list.size(); ++i) {
+            const weir::TapInfo state = list.at(i).state();
+            const weir_tap lent = state.abi();
+            sink->put(sink->self, &lent);
+          }
+        }};
+    return id == WEIR_TAPS_TABLE ? &table : nullptr;
+  }
+
+  size_t size() const { return size_; }
+  Tap& at(size_t index) {
+    const std::lock_guard lock(mutex_);
+    return taps_[index];
+  }
+
+ private:
+  void add(const weir::Execution& execution, weir::TapInfo tap) {
+    weir::Schema columns = check(execution, tap);
+    const std::lock_guard lock(mutex_);
+    taps_.emplace_back(execution.context(), tap, std::move(columns));
+    ++size_;
+  }
+
+  std::mutex mutex_;
+  std::deque<Tap> taps_;  // guarded by mutex_
+  std::atomic<size_t> size_ = 0;
+};
+
+FlowTaps::FlowTaps(const weir::Context& context, Graph& graph)
+    : context_(context),
+      graph_(graph),
+      list_(*static_cast<TapList*>(context.shared(TapList::kind, "data_flow").instance)) {}
+
+void FlowTaps::take_up() {
+  while (seen_ < list_.size()) {
+    Tap& tap = list_.at(seen_++);
+    if (tap.request().task != context_.task_path() || (!tap.wants_rows() && tap.request().max_rows > 0))
+      continue;
+    try {
+      const std::string_view name = tap.request().output;
+      const size_t dot = std::min(name.find('.'), name.size());
+      Output& output = graph_.stage(name.substr(0, dot)).output(name.substr(std::min(dot + 1, name.size())));
+      if (output.schema)
+        output.watch(*watchers_.emplace_back(std::make_unique<TapWatcher>(context_, tap, *output.schema)));
+    } catch (const Error& error) {
+      tap.stop(context_, error.message());
+    }
+  }
 }
 
-weir::Declarations declare_taps() { return weir::declare_all<Taps>(); }
+weir::Declarations declare_taps() { return weir::declare_all<TapList>(); }
 
 }  // namespace data_flow

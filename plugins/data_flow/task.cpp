@@ -5,6 +5,8 @@
 #include "rehearsal.hpp"
 #include "taps.hpp"
 
+#include <chrono>
+
 namespace data_flow {
 namespace {
 
@@ -12,6 +14,7 @@ struct DataFlow {
   weir::Extensions components;
   std::optional<Graph> graph;  // bound by `validate`, which comes before `run`
   Rehearsal* rehearsal = nullptr;
+  std::optional<FlowTaps> taps;
 
   static void describe(weir::Spec<DataFlow>& spec) {
     spec.type("data_flow")
@@ -53,15 +56,6 @@ struct DataFlow {
     if (rehearsal != nullptr) rehearsal->direct(*graph);
     graph->bind(true, rehearsal);
     prepare_counts(context, *graph);
-    for (Stage* stage : graph->order()) {
-      for (Output& output : stage->outputs) {
-        if (!output.schema) continue;
-        for (Tap* tap : taps_on(context, stage->name, output.name)) {
-          tap->set_columns(context, *output.schema);
-          output.watchers.push_back(tap);
-        }
-      }
-    }
   }
 
   // For the stages that stay out of the transaction, or for the others.
@@ -86,10 +80,30 @@ struct DataFlow {
     for (const bool stays_out : {false, true}) for_each_stage(stays_out, &weir_component_table::open);
   }
 
-  void run(weir::Context& context) const {
+  void move_and_watch(const weir::Context& context) {
+    using Clock = std::chrono::steady_clock;
+    constexpr std::chrono::milliseconds report_interval(200);
+    Clock::time_point next_report = Clock::now() + report_interval;
+    try {
+      move_rows(context, graph.value(), [&] {
+        taps.value().take_up();
+        if (Clock::now() < next_report) return true;
+        report_paths(context, graph.value());
+        next_report = Clock::now() + report_interval;
+        return true;
+      });
+    } catch (const weir::Error&) {
+      report_paths(context, graph.value());
+      throw;
+    }
+    report_paths(context, graph.value());
+  }
+
+  void run(weir::Context& context) {
     if (rehearsal != nullptr) return rehearsal->run(context, graph.value(), [&] { open(context); });
+    taps.emplace(context, graph.value()).take_up();
     open(context);
-    move_rows(context, graph.value());
+    move_and_watch(context);
     const std::optional<weir::Error> failure = find_too_many_rejects(context, graph.value());
     if (!failure) store_counts(context, graph.value());
     for (const auto step : {&weir_component_table::finish, &weir_component_table::publish}) {
@@ -98,7 +112,7 @@ struct DataFlow {
     }
     weir::keep_apart(context);
     if (failure) throw weir::Error(*failure);
-    report_counts(context, graph.value());
+    report_destinations(context, graph.value());
   }
 };
 
@@ -106,4 +120,4 @@ struct DataFlow {
 }  // namespace data_flow
 
 WEIR_PLUGIN("data_flow", WEIR_VERSION, data_flow::DataFlow, data_flow::Rehearsal,
-            weir::Group<data_flow::declare_taps>)
+            weir::Group<data_flow::declare_taps>, weir::Group<data_flow::declare_tap_options>)

@@ -18,12 +18,6 @@ namespace kit = weir::kit;
 using weir::Error;
 using Arguments = std::vector<std::string>;
 
-void add_package_options(CLI::App& app, PackageChoice& package) {
-  app.add_option("-p,--parameter", package.parameters, "NAME=VALUE; may be repeated")
-      ->allow_extra_args(false);
-  app.add_option("--env", package.environment, "A file of parameters and connections");
-}
-
 // In a terminal's cells.
 size_t width_of(std::string_view text) {
   size_t width = 0;
@@ -78,7 +72,7 @@ struct Preview : weir::Command {
     app.add_option("--rows", most_rows, "By default, 20")->check(CLI::Range(0, 1'000'000));
     app.add_option("-v,--variable", variables, "NAME=VALUE, such as a loop's; may be repeated")
         ->allow_extra_args(false);
-    add_package_options(app, package);
+    kit::add_package_options(app, package.parameters, package.environment);
     if (!kit::parse_arguments(app, arguments)) return WEIR_SUCCEEDED;
     const size_t colon = output.rfind(':');
     FlowTrial trial(package, colon == std::string::npos ? "" : output.substr(0, colon));
@@ -117,7 +111,7 @@ struct Test : weir::Command {
     CLI::App app(summary, "weir test");
     app.add_option("packages", paths, "YAML files")->required();
     app.add_option("--junit", junit, "A file to write the results to, as JUnit XML");
-    add_package_options(app, package);
+    kit::add_package_options(app, package.parameters, package.environment);
     if (!kit::parse_arguments(app, arguments)) return WEIR_SUCCEEDED;
 
     // A pattern such as *.yaml takes the tests along.

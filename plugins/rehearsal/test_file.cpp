@@ -19,7 +19,7 @@ using weir::Value;
 using weir::Node;
 
 Node require(Node node, uint32_t shape, std::string_view what) {
-  if (weir::Execution::shape_of(node) != shape)
+  if (weir::host::shape_of(node) != shape)
     throw Error("this must be {}", what).at(node).hint("correct the test");
   return node;
 }
@@ -64,7 +64,7 @@ Rows texts_in(Node list) {
       const size_t position = weir::find_column(rows.columns, cell.key()).value_or(rows.columns.size());
       if (position == rows.columns.size()) rows.columns.push_back({std::string(cell.key()), WEIR_STRING});
       values.resize(rows.columns.size());
-      if (weir::Execution::shape_of(cell) != 0) values[position] = Value::of_text(text_of(cell));
+      if (weir::host::shape_of(cell) != 0) values[position] = Value::of_text(text_of(cell));
     }
   }
   for (weir::Row& values : rows.values) values.resize(rows.columns.size());
@@ -122,7 +122,7 @@ struct Test {
 
   void add_given(Node node) {
     Given& added = given.emplace_back(Given{std::string(node.key()), {}, {}});
-    const bool is_typed = weir::Execution::shape_of(node) == WEIR_SHAPE_MAP;
+    const bool is_typed = weir::host::shape_of(node) == WEIR_SHAPE_MAP;
     auto keys = is_typed ? map_with(node, {"columns", "rows"}) : std::map<std::string, Node>();
     added.texts = texts_in(keys["rows"] ? keys["rows"] : node);
     for (const Node column : entries_of(keys["columns"])) {
@@ -166,7 +166,7 @@ struct Test {
 };
 
 std::vector<Test> read_tests(const std::string& file) {
-  const Node list = map_with(weir::Execution::read_yaml(file), {"tests"})["tests"];
+  const Node list = map_with(weir::host::read_yaml(file), {"tests"})["tests"];
   if (list.items().empty()) throw Error("'{}' has no tests", file).hint("list them under 'tests'");
   std::vector<Test> tests;
   for (const Node test : require(list, WEIR_SHAPE_LIST, "a list of tests").items()) tests.emplace_back(test);

@@ -46,7 +46,8 @@ class Lookups(Components):
     def test_a_range_of_dates(self):
         versions = ["1,2026-02-01,,3", "1,,2026-01-01,1", "1,2026-01-01,2026-01-31,2"]
         self.make({"k": "int32", "f": "date", "u": "date", "v": "int32"}, versions)
-        days = ["1,1999-01-01", "1,2026-01-01", "1,2026-01-31", "1,9999-12-31", "2,2026-01-05", "1,"]
+        days = ["1,1999-01-01", "1,2026-01-01", "1,2026-01-31", "1,9999-12-31"]
+        days += ["2,2026-01-05", "1,"]
         keys = {"table": "t", "keys": "k", "range": {"column": "d", "from": "f", "to": "u"}}
         keys["columns"] = {"f": "date", "u": "date"}
         found = self.found({"k": "int32", "d": "date"}, days, **keys)
@@ -147,5 +148,6 @@ class Commands(Components):
         self.assertEqual(self.count(), 0)
         bad = to_file("bad.csv", input="run.error", columns="v")
         self.succeed(self.command(lines, to_file(columns="n"), bad, on_error="redirect"))
-        self.assertEqual((self.lines(), self.lines("bad.csv")), (["1", "5", "10"], ["twice", "zero"]))
+        self.assertEqual(self.lines(), ["1", "5", "10"])
+        self.assertEqual(self.lines("bad.csv"), ["twice", "zero"])
         self.assertEqual(self.rows(), ["1,last", "2,", "10,'); drop table t --"])

@@ -14,9 +14,11 @@ inline const std::vector<std::string> changing_calls{"write", "pwrite64", "fdata
 // Returns whether the run came as far as that call.
 inline bool run_with_fault(Sandbox& sandbox, const std::string& call, const std::string& fault, int nth) {
   const std::string trace = sandbox.state_folder() + ".trace";
-  const Outcome outcome = sandbox.run({"strace", "-o", trace, "-e", "trace=" + call, "-e",
-                                       weir::format("inject={}:{}:when={}", call, fault, nth), weir_program,
-                                       "run", "package.yaml", "--quiet", "--threads", "1"});
+  // The catalog has a test of its own, and would double the steps of each other.
+  const Outcome outcome =
+      sandbox.run({"env", "WEIR_CATALOG=off", "strace", "-o", trace, "-e", "trace=" + call, "-e",
+                   weir::format("inject={}:{}:when={}", call, fault, nth), weir_program, "run",
+                   "package.yaml", "--quiet", "--threads", "1"});
   EXPECT_THAT(outcome.exit_code, testing::AnyOf(0, 1, 2, 137)) << outcome.log;
   EXPECT_THAT(outcome.log, testing::Not(testing::HasSubstr("strace:")));
   return outcome.exit_code == 137 || read_file(trace).find("INJECTED") != std::string::npos;

@@ -169,10 +169,8 @@ class Flow:
         )
         rank = f"row_number() over (order by {keys or 1}) as n"
         groups = f"select {inner}, {rank} from {table} {f'group by {keys}' if group else ''}"
-        settings = {"group_by": group} if group else {}
-        self.add(
-            "aggregate", input=output, columns=columns, max_memory="${{ memory }}", **settings, **rule
-        )
+        rule |= {"group_by": group} if group else {}
+        self.add("aggregate", input=output, columns=columns, max_memory="${{ memory }}", **rule)
         name = self.add("select", columns=list(TYPES))
         self.holds(name, f"select {outer} from ({groups}) g order by n")
 
@@ -219,16 +217,16 @@ class Flow:
         keys, test, given, key = self.pairing()
         self.index(theirs, keys["keys"], key)
         policy = self.random.choice(["ignore", "redirect"])
-        name = self.add(
-            "lookup", input=rows, reference=reference, on_no_match=policy, on_duplicate="first", **keys
-        )
+        keys |= {"on_no_match": policy, "on_duplicate": "first"}
+        name = self.add("lookup", input=rows, reference=reference, **keys)
         found = f"(select r.{given} from {theirs} r where {test} order by r.rowid)"
         columns = ", ".join(f"{found} as {c}" if c == given else c for c in TYPES)
         matches = f"exists {found}" if policy == "redirect" else "1"
         query = f"from {ours} l where {matches} order by rowid"
         self.holds(self.put_back(name, given), f"select {columns} {query}")
         if policy == "redirect":
-            self.holds(f"{name}.no_match", f"select * {query.replace('where exists', 'where not exists')}")
+            query = query.replace("where exists", "where not exists")
+            self.holds(f"{name}.no_match", f"select * {query}")
 
     def run(self, threads, batch_rows, memory):
         """Return each destination's bytes."""

@@ -1,11 +1,8 @@
 #include <weir/engine.hpp>
+#include <weir/kit/command_line.hpp>
 
 #include "probe.hpp"
 #include "report.hpp"
-
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 
 #include <iostream>
 
@@ -96,12 +93,7 @@ struct Infer : weir::Command {
     app.add_option("--decimal-mark", options.decimal_mark, "Decides 1,234")->check(CLI::IsMember({".", ","}));
     app.add_option("--date-order", options.date_order, "Decides 03/04/2026")
         ->check(CLI::IsMember({"dmy", "mdy"}));
-    try {
-      app.parse(std::vector(arguments.rbegin(), arguments.rend()));
-    } catch (const CLI::ParseError& error) {
-      if (error.get_exit_code() != 0) throw Error("{}", error.what()).hint("see weir infer --help");
-      return static_cast<uint32_t>(app.exit(error));
-    }
+    if (!kit::parse_arguments(app, arguments)) return WEIR_SUCCEEDED;
 
     kit::require_file(options.path);
     const Survey found = read_with_some_escape(options);
@@ -115,9 +107,7 @@ struct Infer : weir::Command {
           "skip_footer: 0 # ambiguous: line {} could be totals; to leave it out, give --skip-footer 1\n",
           found.totals_line);
     }
-    if (!(std::cout << options.settings() << value_settings(found) << std::flush))
-      throw Error("cannot write to standard output");
-    return WEIR_SUCCEEDED;
+    return kit::print_result(options.settings() + value_settings(found));
   }
 };
 

@@ -42,6 +42,7 @@ class Load:
         self.names = mix.split("+")
         self.connections = {name: connection(name) for name in self.names}
         self.environment = os.environ | {"WEIR_HOME": str(self.work / "state")}
+        self.environment["WEIR_CATALOG"] = "off"
         self.numbers = itertools.count()
         self.files: list[str] = []
         self.expected: list[str] = []

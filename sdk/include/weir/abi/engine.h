@@ -13,7 +13,8 @@ typedef struct weir_load_request {
   weir_str environment;       /* a file; may be empty */
   const weir_str* parameters; /* each NAME=VALUE */
   uint64_t parameter_count;
-  uint64_t offline; /* only to be inspected, so required parameters and secrets may be missing */
+  uint64_t offline;      /* only to be inspected, so required parameters and secrets may be missing */
+  uint64_t keeps_faults; /* it loads even if it is unsound, so that `events` can give the faults */
 } weir_load_request;
 
 typedef struct weir_counter {
@@ -39,7 +40,56 @@ typedef struct weir_task_info {
   const weir_constraint* after;
   uint64_t after_count;
   const weir_node* settings;
+  uint64_t is_delayed; /* its own delay_validation */
+  uint64_t is_disabled;
+  uint64_t running; /* how many of its runs have yet to end */
+  uint64_t runs;    /* how many have ended */
+  double seconds;   /* that those took */
+  int64_t started;  /* the first, in microseconds from 1970; 0 for never */
+  int64_t ended;    /* the last */
+  weir_str error;
 } weir_task_info;
+
+typedef struct weir_parameter {
+  weir_str name;
+  weir_value value; /* NULL if it is sensitive, or has a secret in it */
+  uint64_t is_secret;
+} weir_parameter;
+
+typedef struct weir_execution_info {
+  uint64_t size;
+  weir_str id;
+  uint64_t was_planned; /* its id was given to `main` */
+  int64_t started;
+  weir_str name; /* the package's */
+  weir_str path;
+  weir_str environment;
+  const weir_parameter* parameters;
+  uint64_t parameter_count;
+} weir_execution_info;
+
+typedef struct weir_execution_sink {
+  void* self;
+  void (*put)(void* self, const weir_execution_info* execution);
+} weir_execution_sink;
+
+/* A fault, or what a task has logged. Secrets in it are masked. */
+typedef struct weir_event {
+  uint64_t size;
+  int64_t time;
+  weir_str level; /* "info", "warning" or "error" */
+  weir_str task;  /* a path; empty for the package */
+  weir_str message;
+  weir_str hint; /* this and the rest are a fault's */
+  weir_str file;
+  uint64_t line;
+  uint64_t column;
+} weir_event;
+
+typedef struct weir_event_sink {
+  void* self;
+  void (*put)(void* self, const weir_event* event);
+} weir_event_sink;
 
 typedef struct weir_task_sink {
   void* self;
@@ -83,6 +133,28 @@ typedef struct weir_engine_table {
   weir_status (*read_yaml)(weir_str path, const weir_node** root, const weir_report* report);
   /* A WEIR_SHAPE_, or 0 for YAML's null. */
   uint32_t (*shape_of)(const weir_node* node);
+  uint64_t (*line_of)(const weir_node* node);
+  /* Makes a row expression of a user's text, for weir.expressions/1. It lasts as long as the process. */
+  weir_status (*parse_expression)(weir_str text, const weir_node** expression, const weir_report* report);
+
+  /* Any thread may call these two. */
+  weir_status (*describe)(weir_execution* execution, const weir_execution_sink* sink,
+                          const weir_report* report);
+  /* Gives each once. Of each level, an execution keeps its first 10,000. */
+  void (*events)(weir_execution* execution, const weir_event_sink* sink);
+
+  /* "state_folder", "machine" or "user". */
+  void (*fact)(weir_str name, const weir_text_sink* sink);
+  weir_status (*find_type)(weir_str kind, weir_str type, const weir_extension** extension,
+                           const weir_report* report);
+  /* Before anything is loaded: in this process, each file in `copy` stands in for its namesake in `folder`.
+   */
+  void (*overlay)(weir_str folder, weir_str copy);
+  /* Gives an id that no execution has had. */
+  void (*new_id)(const weir_text_sink* sink);
+  /* Does what the program does with these arguments. A run takes `id`, which nothing else may have used. */
+  weir_status (*main)(const weir_str* arguments, uint64_t count, weir_str id, uint32_t* exit_code,
+                      const weir_report* report);
 } weir_engine_table;
 
 /* Kind "command": `weir TYPE ARGUMENT...`. */
@@ -94,7 +166,10 @@ typedef struct weir_command_table {
 } weir_command_table;
 
 /* Kind "observer". Its properties are options of `weir run` (max_rows is --max-rows), and it takes
- * part in an execution when one of them is given. */
+ * part in an execution when one of them is given.
+ *
+ * Kind "recorder" has the same table, and takes part in every `weir run`, even of a package that has not
+ * loaded, when `context` is NULL. Its failures are only warnings. */
 #define WEIR_OBSERVER_TABLE "weir.observer/1"
 typedef struct weir_observer_table {
   uint64_t size;
@@ -103,6 +178,8 @@ typedef struct weir_observer_table {
                         const weir_report* report);
   /* After validation, before the first task. A failure refuses the run. */
   weir_status (*start)(void* instance, weir_context* context, const weir_report* report);
+  /* Last, with the exit code. */
+  weir_status (*end)(void* instance, uint32_t result, const weir_report* report);
 } weir_observer_table;
 
 #endif

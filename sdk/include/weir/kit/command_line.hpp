@@ -24,6 +24,15 @@ inline bool parse_arguments(CLI::App& app, const std::vector<std::string>& argum
   }
 }
 
+inline void add_package_options(CLI::App& app, std::vector<std::string>& parameters,
+                                std::string& environment) {
+  app.add_option("-p,--parameter", parameters, "Sets a parameter; may be repeated")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  app.add_option("--env", environment, "Replaces parameters and connections of the same name")
+      ->type_name("FILE");
+}
+
 // Returns the exit code of success.
 inline uint32_t print_result(const std::string& text) {
   if (!(std::cout << text << std::flush)) throw Error("cannot write to standard output");

@@ -1,0 +1,142 @@
+#include "projects.hpp"
+
+#include <weir/kit/os.hpp>
+#include <weir/kit/utf8.hpp>
+
+#include <filesystem>
+#include <map>
+
+namespace catalog {
+
+namespace fs = std::filesystem;
+namespace kit = weir::kit;
+using weir::Error;
+
+namespace {
+
+using Files = std::map<std::string, std::string>;  // by relative path
+
+void gather(const std::string& folder, const std::string& prefix, Files& files, uint64_t& room) {
+  for (const kit::FolderEntry& entry : kit::list_folder(folder)) {
+    const std::string name = weir::ascii_lower(entry.name);
+    if (name.starts_with('.') || name.find(".env.") != std::string::npos || name.starts_with("env."))
+      continue;
+    if (entry.is_folder) gather(entry.path, prefix + entry.name + "/", files, room);
+    if (!entry.is_regular || !(name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".sql")))
+      continue;
+    const kit::File file(entry.path, kit::File::Mode::read);
+    if (file.status().stamp.size > room)
+      throw Error("with '{}', the project has more than 64 MiB of YAML and SQL", entry.path)
+          .hint("keep data elsewhere");
+    const std::string& text = files[prefix + entry.name] = file.read_all();
+    room -= std::min<uint64_t>(room, text.size());
+    if (!kit::is_utf8(text + entry.name) || text.find('\0') != std::string::npos)
+      throw Error("'{}' is not UTF-8 text", entry.path)
+          .hint("save it as UTF-8, or move it out of the project");
+  }
+}
+
+void refuse_secrets(const std::string& path, weir::Node node) {
+  const auto is = [](weir::Node entry, std::string_view key) { return entry.key() == key; };
+  const std::vector<weir::Node> entries = node.items();
+  const bool is_sensitive = std::any_of(entries.begin(), entries.end(), [&](weir::Node entry) {
+    return is(entry, "sensitive") && weir::ascii_lower(entry.source()) != "false";
+  });
+  for (const weir::Node entry : entries) {
+    refuse_secrets(path, entry);
+    const std::string_view text = entry.source();
+    if (text.empty() || text.find("${{") != std::string_view::npos) continue;
+    const bool is_address = is(entry, "url") || is(entry, "connection_string") || is(entry, "default");
+    if (is(entry, "password") || (is_sensitive && is(entry, "default")) ||
+        (is_address && looks_secret("", text))) {
+      throw Error("{}:{}: this is a secret, and the catalog keeps none", path, weir::host::line_of(entry))
+          .hint("write password: {from_env: NAME}, or move it to an environment file named NAME.env.yaml");
+    }
+  }
+}
+
+// Returns whether it is a package.
+bool check(const std::string& path) {
+  if (weir::ascii_lower(path).ends_with(".sql")) return false;
+  const weir::Node root = weir::host::read_yaml(path);
+  refuse_secrets(path, root);
+  const std::vector<weir::Node> keys = root.items();
+  if (std::none_of(keys.begin(), keys.end(), [](weir::Node key) { return key.key() == "tasks"; }))
+    return false;
+  const weir::Execution sound(path, {}, {}, true);
+  return true;
+}
+
+void unpack(Catalog& catalog, const std::string& digest, const std::string& copy) {
+  const std::string partial = copy + "." + weir::host::new_id();
+  make_private_folder(partial);
+  for (const Row& row :
+       catalog.run("select path, contents from weir_stored_files where digest = $1", {digest})) {
+    const fs::path path = (fs::path(partial) / row[0].value_or("")).lexically_normal();
+    if (!path.string().starts_with(fs::path(partial).lexically_normal().string() + "/"))
+      throw Error("the catalog has a file that lies outside its project").hint("deploy it again");
+    fs::create_directories(path.parent_path());
+    const kit::File file = kit::File::create_new(path).value();
+    file.write(row[1].value_or(""));
+  }
+  // A file that a power cut had left short would run as it is.
+  kit::flush_file_system(partial);
+  if (kit::rename_new(partial, copy) != kit::Renamed::done) kit::remove_all(partial);
+}
+
+}  // namespace
+
+int64_t deploy(Catalog& catalog, const std::string& folder, const std::string& project) {
+  kit::require_folder(folder);
+  Files files;
+  uint64_t room = 64 << 20;
+  gather(folder, "", files, room);
+  size_t packages = 0;
+  std::string all;
+  for (const auto& [path, text] : files) {
+    packages += check(fs::path(folder) / path) ? 1 : 0;
+    all += weir::format("{}\n{}\n{}", path, text.size(), text);
+  }
+  if (packages == 0)
+    throw Error("'{}' has no package", folder).hint("name the folder with the project's YAML files");
+  const std::string digest = digest_of(all);
+  const std::string home = kit::real_path(fs::absolute(folder));
+  int64_t version = 1;
+  catalog.transaction([&] {
+    // Deployments take turns on this row.
+    catalog.run("update weir_stored_settings set value = value where name = 'format'");
+    for (const Row& newest : catalog.run("select version, digest, folder from weir_stored_versions where "
+                                         "project = $1 order by version desc limit 1",
+                                         {project})) {
+      version = std::stoll(newest[0].value_or("0"));
+      if (newest[1] == digest && newest[2] == home) return;
+      ++version;
+    }
+    catalog.run("insert into weir_stored_versions values ($1, $2, $3, $4, $5, $6)",
+                {project, std::to_string(version), now(), weir::host::fact("user"), home, digest});
+    for (const auto& [path, text] : files)
+      catalog.run("insert into weir_stored_files values ($1, $2, $3) on conflict do nothing",
+                  {digest, path, text});
+  });
+  return version;
+}
+
+ProjectVersion use_version(Catalog& catalog, const std::string& project, int64_t version) {
+  const Rows found = catalog.run(
+      "select version, folder, digest from weir_stored_versions where project = $1 and (version = $2 or $2 = "
+      "'0') "
+      "order by version desc limit 1",
+      {project, std::to_string(version)});
+  if (found.empty())
+    throw Error("there is no {}project '{}'", version == 0 ? "" : weir::format("version {} of the ", version),
+                project)
+        .hint("see weir deploy --list");
+  const std::string digest = found[0][2].value_or("");
+  ProjectVersion chosen{std::stoll(found[0][0].value_or("0")), found[0][1].value_or(""),
+                        weir::format("{}/projects/{}", weir::host::fact("state_folder"), digest_of(digest))};
+  if (!kit::status_of(chosen.copy)) unpack(catalog, digest, chosen.copy);
+  weir::host::overlay(chosen.folder, chosen.copy = kit::real_path(chosen.copy));
+  return chosen;
+}
+
+}  // namespace catalog

@@ -1,0 +1,92 @@
+#include "tap.hpp"
+
+#include <filesystem>
+
+namespace data_flow {
+
+namespace kit = weir::kit;
+
+Tap::Tap(const weir::Context& context, const weir::TapInfo& request, weir::Schema columns)
+    : request_(request),
+      filter_(request.filter.empty() ? weir::Node() : weir::host::parse_expression(request.filter)),
+      rows_left_(request.max_rows),
+      columns_(std::move(columns)) {
+  std::filesystem::create_directories(std::filesystem::path(request.file).parent_path());
+  open_next_file(context);
+}
+
+weir::TapInfo Tap::state() {
+  const std::lock_guard lock(mutex_);
+  weir::TapInfo now = request_;
+  now.file = file_.path();
+  now.rows = rows_;
+  now.problem = problem_;
+  return now;
+}
+
+void Tap::stop(const weir::Context& context, const std::string& problem) {
+  rows_left_ = 0;
+  context.warn("the tap on {} has stopped: {}", request_.output, problem);
+  const std::lock_guard lock(mutex_);
+  problem_ = context.mask(problem);
+}
+
+template <class Step>
+void Tap::attempt(const weir::Context& context, Step step) {
+  try {
+    const std::lock_guard lock(mutex_);
+    step();
+  } catch (const weir::Error& error) {
+    stop(context, error.message());
+  }
+}
+
+void Tap::write_header() {
+  encoder_.clear();
+  encoder_.add_header(columns_);
+  file_.write(encoder_.text());
+}
+
+void Tap::open_next_file(const weir::Context& context) {
+  std::optional<kit::File> created;
+  for (size_t number = 0; !created; ++number)
+    created = kit::File::create_new(kit::numbered_name(request_.file, number));
+  context.info("tapping {}:{} into '{}'", request_.task, request_.output, created->path());
+  file_ = std::move(*created);
+  file_has_rows_ = false;
+  write_header();
+}
+
+void Tap::fit_file(const weir::Context& context, const weir::Schema& columns) {
+  const auto same_name = [](const weir::Field& a, const weir::Field& b) { return a.name == b.name; };
+  if (std::equal(columns.begin(), columns.end(), columns_.begin(), columns_.end(), same_name)) return;
+  columns_ = columns;
+  // One header cannot serve passes with different columns.
+  if (file_has_rows_) return open_next_file(context);
+  file_.truncate(0);
+  write_header();
+}
+
+void Tap::set_columns(const weir::Context& context, const weir::Schema& columns) {
+  attempt(context, [&] {
+    if (!file_has_rows_) fit_file(context, columns);
+  });
+}
+
+void Tap::write(const weir::Context& context, const weir::Batch& batch) {
+  attempt(context, [&] {
+    const size_t rows = std::min<uint64_t>(batch.rows(), rows_left_);
+    if (rows == 0) return;
+    rows_left_ -= rows;
+    fit_file(context, batch.schema());
+    std::vector<weir::Column> columns;
+    for (size_t i = 0; i < batch.width(); ++i) columns.push_back(batch[i]);
+    encoder_.clear();
+    encoder_.add(columns, 0, rows);
+    file_has_rows_ = true;
+    file_.write_whole(context.mask(encoder_.text()));
+    rows_ += rows;
+  });
+}
+
+}  // namespace data_flow
