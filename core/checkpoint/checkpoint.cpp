@@ -182,12 +182,12 @@ bool Checkpoint::keep_if_committed(const std::string& facts, const Task& task, c
   return true;
 }
 
-void Checkpoint::note_doubt(const std::string& id, const Task& task, StepKey step, const std::string& facts) {
+void Checkpoint::note_doubt(const std::string& id, const Task& task, const std::string& progress,
+                            const std::string& facts) {
   const std::lock_guard lock(mutex_);
   // The rest of a span runs again whatever the answer is, so its loops must not seem to have moved on.
-  if (!is_span_lost_ && held_.empty()) unwritten_ += facts;
-  unwritten_ += kit::encode({"done", std::to_string(step), "succeeded"}) +
-                kit::encode({"commit", id, task.label(), ""});
+  if (!is_span_lost_ && held_.empty()) unwritten_ += progress;
+  unwritten_ += facts + kit::encode({"commit", id, task.label(), ""});
   try {
     write();
   } catch (const Error&) {

@@ -41,8 +41,10 @@ class Checkpoint {
                          const std::string& decider);
   void note_outcome(const std::string& transaction, bool has_committed);
   // The step is about to do what no database can be asked about later. Until a `settled` record is kept, only
-  // the user can say whether it is done, and `facts` hold.
-  void note_doubt(const std::string& id, const Task& task, StepKey step, const std::string& facts);
+  // the user can say whether it is done, and so whether `facts` hold, with the `progress` of the loops around
+  // it.
+  void note_doubt(const std::string& id, const Task& task, const std::string& progress,
+                  const std::string& facts);
   void withdraw_doubt(const std::string& id);
   // What is held back may be undone now, so the span can only start again.
   void note_failure();

@@ -4,6 +4,7 @@
 
 #include "core/output/secrets.hpp"
 #include "core/runtime/execution.hpp"
+#include "core/validation/validation.hpp"
 
 namespace weir::core {
 
@@ -110,10 +111,26 @@ void RunStep::note_no_effect(TaskContext& context) {
   if (context.step != nullptr) context.step->withdraw_doubt();
 }
 
+// What it would have set is unknown then, so reading that must fail.
+std::string RunStep::facts_if_skipped() const {
+  std::string all = kit::encode({"done", std::to_string(key_), "succeeded"});
+  const std::lock_guard lock(context_.execution.mutex);
+  for_each_setting(*context_.task.node, [&](const YamlNode& node) {
+    if (node.property == nullptr || node.kind != YamlNode::Kind::scalar) return;
+    const bool is_key = has_flag(*node.property, WEIR_PROPERTY_KEYS_ASSIGNED);
+    if (!is_key && node.property->holds != WEIR_HOLDS_VARIABLE) return;
+    const std::string& name = is_key ? node.key : node.text;
+    const std::optional<Frame::Found> found = Frame::find(context_.variables, name);
+    if (found && found->beyond_loop == 0)
+      all += kit::encode({"set", std::to_string(found->owner->key), name, "", ""});
+  });
+  return all;
+}
+
 void RunStep::raise_doubt() {
   if (!doubt_.empty()) return;
   const std::string id = context_.execution.next_transaction_id();
-  context_.execution.checkpoint.note_doubt(id, context_.task, key_, facts(0, {}, true, false));
+  context_.execution.checkpoint.note_doubt(id, context_.task, facts(0, {}, true, false), facts_if_skipped());
   doubt_ = id;
   const std::lock_guard lock(context_.execution.mutex);
   settles_ += kit::encode({"settled", id});

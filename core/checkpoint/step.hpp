@@ -57,6 +57,7 @@ class RunStep : public Object {
  private:
   using Change = std::pair<Frame::Pointer, std::string>;
 
+  std::string facts_if_skipped() const;
   void raise_doubt();
   void withdraw_doubt();
   std::string facts(StepKey done, const kit::Record& result, bool has_effects, bool is_certain);

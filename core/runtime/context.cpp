@@ -72,6 +72,7 @@ void weir_context::report(const Error& error) {
 void weir_context::share_fate_of(const weir_context& inner) {
   if (!inner.failed) return;
   failed = true;
+  if (inner.may_have_committed) may_have_committed = true;
   const std::lock_guard lock(execution.mutex);
   if (!failure) failure = inner.failure;
 }

@@ -58,7 +58,7 @@ struct weir_context {
   int64_t attempt_number = 1;
   bool uses_retained = false;
   bool was_done_earlier = false;
-  bool may_have_committed = false;  // some of its work, with no transaction to take that back
+  std::atomic<bool> may_have_committed = false;  // some of its work, with no transaction to take that back
   std::shared_ptr<weir::core::PartApart> apart;
   weir::core::RunStep* step = nullptr;
   uint64_t inner_key = 0;  // what the checkpoint knows the tasks within it by; 0 if it does not

@@ -204,9 +204,12 @@ class TaskRun {
     const bool has_effects =
         task_.extension != nullptr && task_.extension->transactions != WEIR_NO_SIDE_EFFECTS;
     if (!attempt.failed) step.finish({"succeeded"}, has_effects);
-    // One that has reported a failure is meant to be run again.
-    if (attempt.failed && acts_outside(task_)) RunStep::note_no_effect(attempt);
-    return !attempt.may_have_committed;
+    if (!attempt.failed || !acts_outside(task_)) return !attempt.may_have_committed;
+    // One that has reported its failure is meant to be run again. One that was cut off is, if it has a
+    // `retry`.
+    if (!attempt.is_cancelled()) RunStep::note_no_effect(attempt);
+    attempt.may_have_committed = false;
+    return true;
   }
 
   static void end_part_apart(TaskContext& attempt) {

@@ -189,6 +189,12 @@ Value read_variable(const TaskContext& context, std::string_view name, bool is_n
         .hint("keep their results in a table, or take 'parallel' off the loop");
   }
   if (is_needed && !found.slot.has_value) {
+    if (context.execution.is_resumed && found.declared.has_value) {
+      throw Error(
+          "'{}' has no value: the task that sets it is not run again, and was in doubt or gave it a secret",
+          name)
+          .hint("go on with --from or --only, without --resume");
+    }
     throw Error("'{}' has no value until its {} runs", name,
                 found.declared.start != nullptr || found.declared.is_parameter ? "task" : "loop")
         .hint("set delay_validation: true on this task, or on a container around it");

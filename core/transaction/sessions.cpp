@@ -60,7 +60,7 @@ bool Session::note_change(uint32_t change, std::string_view table) {
   if (change == WEIR_CHANGE_DROP) temporary_tables_.erase(name);
   // A transaction of the user's own takes it back, unless a later task commits that.
   const bool is_in_manual = is_managed ? nests_ : target_->table.in_transaction(handle_) != 0;
-  return change == WEIR_CHANGE_COMMIT || !(is_temporary || is_in_manual);
+  return !is_temporary && (change == WEIR_CHANGE_COMMIT || !is_in_manual);
 }
 
 bool Session::in_transaction() {

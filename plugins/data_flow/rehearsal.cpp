@@ -4,6 +4,7 @@
 #include <weir/kit/row_errors.hpp>
 #include <weir/kit/spelling.hpp>
 
+#include "counts.hpp"
 #include "pipelines.hpp"
 
 namespace data_flow {
@@ -137,10 +138,14 @@ void Rehearsal::run(const weir::Context& context, const Graph& graph, const std:
         throw Error("the columns of '{}' are not known", watch.name).hint("declare the source's 'columns'");
       watch.sink.put(watch.sink.self, weir::LentSchema(*columns).get(), nullptr);
     }
-    move_rows(context, graph, [this] {
+    const auto wants_rows = [this] {
       return std::any_of(watches_.begin(), watches_.end(),
                          [](const Watch& watch) { return watch.wants_rows(); });
-    });
+    };
+    move_rows(context, graph, wants_rows);
+    if (const std::optional<Error> excess =
+            wants_rows() ? find_too_many_rejects(context, graph) : std::nullopt)
+      throw Error(*excess);
   } catch (const Error& error) {
     failure_ = context.mask(error.message());
     throw;

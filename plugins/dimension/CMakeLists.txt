@@ -1,1 +1,1 @@
-add_builtin_plugin(dimension SOURCES changes.cpp dimension.cpp member.cpp LIBRARIES Weir::kit)
+add_builtin_plugin(dimension SOURCES binding.cpp changes.cpp dimension.cpp member.cpp stored.cpp LIBRARIES Weir::kit)

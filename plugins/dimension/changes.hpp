@@ -1,31 +1,24 @@
 // Writes what has changed in many members with few statements.
 #pragma once
 
-#include <weir/database.hpp>
 #include <weir/kit/held_rows.hpp>
 
-#include "member.hpp"
+#include "binding.hpp"
 
 #include <map>
 
 namespace dimension {
 
-struct Target {
-  weir::Located<std::string> table;
-  weir::Schema columns;
-  weir::Schema identity;
-  bool has_primary_key = false;
-};
-
 class Changes {
  public:
-  Changes(const Target& target, const Layout& layout)
-      : target_(target), layout_(layout), added_(layout.columns) {}
+  Changes(const weir::Context& context, const Settings& settings, const Target& target,
+          const Binding& binding);
 
   // Takes the member's versions away.
   void take(Member& member);
-  // Versions are ended before their successors are added, as a unique index on the current ones needs.
-  void write(const weir::Database& database);
+  // Versions are ended before their successors are added, as a unique index on the current ones needs. The
+  // current versions of the members that have changed go to `written`.
+  void write(const weir::Database& database, kit::Tape& written);
 
  private:
   using Columns = std::vector<size_t>;
@@ -36,7 +29,10 @@ class Changes {
 
   const Target& target_;
   const Layout& layout_;
-  weir::kit::HeldRows added_;
+  const weir::Schema& identity_;
+  kit::KeyEncoder encoder_;
+  kit::HeldRows current_;
+  kit::HeldRows added_;
   std::map<Columns, std::vector<Version>> updated_;  // by the columns that have changed
 };
 

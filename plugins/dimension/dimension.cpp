@@ -1,23 +1,14 @@
 // The incoming rows and the table's are sorted by key and walked together, so neither need fit in memory.
-#include <weir/kit/table_columns.hpp>
+#include <weir/kit/conversion.hpp>
 
 #include "changes.hpp"
-#include "settings.hpp"
+#include "stored.hpp"
 
 namespace dimension {
 namespace {
 
 using weir::Database;
 using weir::Error;
-
-weir::Row values_of(const weir::Batch& batch, size_t row, size_t first, size_t end) {
-  weir::Row values;
-  values.reserve(end - first);
-  for (size_t i = first; i < end; ++i) values.push_back(batch[i].value(row));
-  return values;
-}
-
-bool is_time(weir::Type type) { return type.has_date() || type.id == WEIR_INT32 || type.id == WEIR_INT64; }
 
 class Dimension : public weir::Component, public Settings {
  public:
@@ -38,23 +29,12 @@ class Dimension : public weir::Component, public Settings {
   }
 
   void validate(weir::Context& context) {
-    const Database database(context, connection, WEIR_USE_WRITE);
-    target_ = {table_name, kit::require_table(database, table_name), {}};
-    for (const std::string& name : database.primary_key(table_name.value))
-      target_.identity.push_back(column_named(name, table_name.node));
-    target_.has_primary_key = !target_.identity.empty();
-    has_loose_types_ = database.has_loose_types();
+    target_.emplace(Database(context, connection, WEIR_USE_WRITE), table_name);
   }
 
   std::vector<weir::Schema> bind(weir::Context& context) override {
     limit_ = memory_limit();
-    as_of_type_ = weir::Program(context, as_of, input_schema()).type();
-    if (!is_time(as_of_type_))
-      throw Error("'as_of' is {}", as_of_type_).at(as_of).hint("give it a date or a timestamp");
-    layout_.key_end = bind_columns(keys);
-    layout_.history_end = bind_columns(history);
-    layout_.overwritten_end = bind_columns(overwrite);
-    if (!target_.columns.empty()) bind_table();
+    binding_.emplace(context, *this, input_schema(), target_ ? &*target_ : nullptr);
     std::vector<weir::Schema> outputs(outcomes.size(), input_schema());
     outputs.push_back(error_schema(input_schema()));
     return outputs;
@@ -63,21 +43,16 @@ class Dimension : public weir::Component, public Settings {
   void open(weir::Context& context) override {
     const Database& database = database_.emplace(context, connection, WEIR_USE_WRITE);
     database.note_change(WEIR_CHANGE_ROWS, table_name.value);
-    incoming_.emplace(context, limit_ / 2);
-    kit::Sorter& sorted = stored_.emplace(context, limit_ / 2);
+    incoming_.emplace(context, limit_ * 3 / 8);
+    stored_.emplace(context, database, *this, binding_.value(), limit_ * 3 / 8);
+    written_.emplace(storage_.emplace(limit_ / 8));
+  }
 
-    weir::Sql query;
-    for (const weir::Field& field : read_)
-      query.code(&field == read_.data() ? "select " : ", ").identifier(field.name);
-    query.code(" from ").table(table_name.value);
-    Database::Reader reader(database, query, database.describe(query, read_));
-    kit::KeyEncoder encoder(context, read_, key_at(0), *this, kit::KeyEncoder::Use::equality);
-    kit::PackedRows packed;
-    while (const std::optional<weir::Batch> batch = reader.next(batch_rows())) {
-      context.stop_if_cancelled();
-      packed.add(encoder.encode(*batch), *batch);
-      sorted.take(packed);
-    }
+  void finish(weir::Context& context) override {
+    incoming_.reset();
+    if (!kit::Tape::Reader(written_.value()).next()) return;
+    require_written(stored_.emplace(context, database_.value(), *this, binding_.value(), limit_ * 3 / 4),
+                    binding_.value(), written_.value());
   }
 
   std::unique_ptr<weir::Worker> worker(weir::Context& context) override {
@@ -91,23 +66,26 @@ class Dimension : public weir::Component, public Settings {
    public:
     Updater(Dimension& owner, const weir::Context& context)
         : owner_(owner),
+          binding_(owner.binding_.value()),
           width_(owner.input_schema().size()),
-          as_of_(context, owner.as_of, owner.input_schema()),
-          as_of_column_{{"as_of", owner.as_of_type_}},
-          time_(as_of_column_, 0, owner.sorted_.back().type),
-          encoder_(context, owner.sorted_, owner.order(), owner, kit::KeyEncoder::Use::equality),
+          as_of_column_{{"as_of", binding_.as_of_type}},
+          time_(as_of_column_, 0, binding_.incoming.back().type),
+          encoder_(context, binding_.incoming, order(), owner, kit::KeyEncoder::Use::equality),
           errors_(owner),
-          member_(owner.layout_),
-          changes_(owner.target_, owner.layout_) {
-      for (size_t i = 0; i < owner.positions_.size(); ++i)
-        conversions_.emplace_back(owner.input_schema(), owner.positions_[i], owner.layout_.columns[i].type);
+          member_(binding_.layout),
+          changes_(context, owner, owner.target_.value(), binding_) {
+      if (owner.as_of) as_of_.emplace(context, owner.as_of, owner.input_schema());
+      for (size_t i = 0; i < binding_.positions.size(); ++i)
+        conversions_.emplace_back(owner.input_schema(), binding_.positions[i],
+                                  binding_.layout.columns[i].type);
     }
 
     void process(size_t /*input*/, const weir::Batch& input, weir::Emitter& emitter) override {
       weir::Batch batch = extend(input);
       const bool has_errors = errors_.settle(input);
       if (has_errors)
-        batch = {owner_.sorted_, picker_.pick(batch, errors_.good_rows()).batch(errors_.good_rows().size())};
+        batch = {binding_.incoming,
+                 picker_.pick(batch, errors_.good_rows()).batch(errors_.good_rows().size())};
       taken_.add(encoder_.encode(batch), batch);
       if (has_errors) errors_.redirect(input, emitter, outcomes.size());
     }
@@ -119,22 +97,29 @@ class Dimension : public weir::Component, public Settings {
     // Whole members, which are written here, where workers take turns.
     bool claim() override {
       kit::Sorter& incoming = owner_.incoming_.value();
-      kit::Sorter& stored = owner_.stored_.value();
+      Stored& stored = owner_.stored_.value();
       given_.clear();
-      known_.clear();
-      std::vector<size_t> ends;  // of each member's rows, and of its versions
-      while (incoming.top() && !given_.is_full(owner_.batch_rows()) && !known_.is_full(SIZE_MAX)) {
+      stored.clear();
+      std::vector<size_t> ends;  // of each member's rows
+      while (incoming.top() && !given_.is_full(owner_.batch_rows()) && !stored.is_full()) {
         const std::string_view whole = incoming.top().key();
-        const std::string key(whole.substr(0, whole.size() - 1 - owner_.as_of_type_.width()));
+        const std::string key(whole.substr(0, whole.size() - 1 - binding_.as_of_type.width()));
         for (; incoming.top() && incoming.top().key().starts_with(key); incoming.pop())
           given_.add(incoming.top());
-        for (; stored.top() && stored.top().key() <= key; stored.pop()) {
-          if (stored.top().key() == key) known_.add(stored.top());
-        }
-        ends.insert(ends.end(), {given_.count(), known_.count()});
+        stored.pick(key);
+        ends.push_back(given_.count());
       }
-      if (!ends.empty()) apply(ends);
-      return !ends.empty();
+      if (ends.empty()) return false;
+      unpacked_ = unpacker_.batch(binding_.incoming, given_);
+      for (std::vector<uint32_t>& chosen : rows_) chosen.clear();
+      for (size_t i = 0; i < ends.size(); ++i) {
+        member_.versions = stored.versions_of(i);
+        apply(i == 0 ? 0 : ends[i - 1], ends[i]);
+        changes_.take(member_);
+      }
+      has_errors_ = errors_.settle(input());
+      changes_.write(owner_.database_.value(), owner_.written_.value());
+      return true;
     }
 
     void produce(weir::Emitter& emitter) override {
@@ -157,12 +142,13 @@ class Dimension : public weir::Component, public Settings {
       columns_.add(input);
       for (size_t i = 0; i < conversions_.size(); ++i) {
         const weir::Column column = conversions_[i].apply(input, faults);
-        errors_.add(owner_.layout_.columns[i].name, faults);
-        if (i < owner_.layout_.key_end) require_values(column, owner_.layout_.columns[i].name);
+        errors_.add(binding_.layout.columns[i].name, faults);
+        if (i < binding_.layout.key_end) require_values(column, binding_.layout.columns[i].name);
         columns_.add(column);
       }
       as_of_list_.clear();
-      as_of_list_.add(as_of_.evaluate(input, faults));
+      as_of_list_.add(as_of_in(input, faults));
+      errors_.add("as_of", faults);
       const weir::Batch given(as_of_column_, as_of_list_.batch(input.rows()));
       const weir::Column time = time_.evaluate(given, faults);
       // A column of dates keeps only the day.
@@ -171,7 +157,7 @@ class Dimension : public weir::Component, public Settings {
       require_values(time, "as_of");
       columns_.add(given);
       columns_.add(time);
-      return {owner_.sorted_, columns_.batch(input.rows())};
+      return {binding_.incoming, columns_.batch(input.rows())};
     }
 
     weir::Batch input() {
@@ -180,35 +166,50 @@ class Dimension : public weir::Component, public Settings {
       return {owner_.input_schema(), columns_.batch(given_.count())};
     }
 
-    void apply(const std::vector<size_t>& ends) {
-      const weir::Batch rows = unpacked_.emplace(unpackers_[0].batch(owner_.sorted_, given_));
-      const weir::Batch versions = unpackers_[1].batch(owner_.read_, known_);
-      const size_t time = rows.width() - 1;
-      for (std::vector<uint32_t>& chosen : rows_) chosen.clear();
-      for (size_t i = 0, row = 0, version = 0; i < ends.size(); i += 2) {
-        for (; version < ends[i + 1]; ++version)
-          member_.versions.push_back(owner_.version_at(versions, version));
-        for (const size_t first = row; row < ends[i]; ++row) {
-          try {
-            if (row > first && rows[time - 1].bytes(row) == rows[time - 1].bytes(row - 1))
-              throw Error("an earlier row has the same key and the same 'as_of'");
-            const Member::Outcome outcome =
-                member_.apply(values_of(rows, row, width_, time - 1), rows[time].value(row));
-            rows_[static_cast<size_t>(outcome)].push_back(static_cast<uint32_t>(row));
-          } catch (const Error& error) {
-            errors_.add_whole_row(row, error.message());
-          }
+    // One member's rows.
+    void apply(size_t first, size_t end) {
+      const weir::Batch rows = unpacked_.value();
+      const weir::Column given = rows[rows.width() - 2];
+      const weir::Column time = rows[rows.width() - 1];
+      const auto is_repeat = [&](size_t row) {
+        return row > first && given.bytes(row) == given.bytes(row - 1);
+      };
+      for (size_t row = first; row < end; ++row) {
+        size_t next = row + 1;
+        while (next < end && is_repeat(next)) ++next;
+        try {
+          if (is_repeat(row)) throw Error("an earlier row has the same key and the same 'as_of'");
+          // A table of dates keeps a day's last state. Each earlier one would be added again by every rerun.
+          const Member::Outcome outcome =
+              next < end && time.bytes(next) == time.bytes(row)
+                  ? Member::Outcome::unchanged
+                  : member_.apply(values_of(rows, row, width_, rows.width() - 2), time.value(row));
+          rows_[static_cast<size_t>(outcome)].push_back(static_cast<uint32_t>(row));
+        } catch (const Error& error) {
+          errors_.add_whole_row(row, error.message());
         }
-        changes_.take(member_);
       }
-      has_errors_ = errors_.settle(input());
-      changes_.write(owner_.database_.value());
+    }
+
+    kit::KeyColumns order() const {
+      kit::KeyColumns key = binding_.key_at(width_);
+      key.push_back({binding_.incoming.size() - 2, binding_.as_of_type});
+      return key;
+    }
+
+    weir::Column as_of_in(const weir::Batch& input, weir::Faults& faults) {
+      if (as_of_) return as_of_->evaluate(input, faults);
+      default_as_of_.reset(binding_.as_of_type, input.rows());
+      std::fill_n(default_as_of_.values<int64_t>(), input.rows(), binding_.default_as_of.as<int64_t>());
+      return default_as_of_.finish();
     }
 
     Dimension& owner_;
+    const Binding& binding_;
     size_t width_;  // of the input
     std::vector<kit::Conversion> conversions_;
-    weir::Program as_of_;
+    std::optional<weir::Program> as_of_;
+    kit::ColumnBuilder default_as_of_;
     weir::Schema as_of_column_;
     weir::ColumnList as_of_list_;
     weir::Program time_;
@@ -219,112 +220,22 @@ class Dimension : public weir::Component, public Settings {
     weir::ColumnList columns_;
     kit::PackedRows taken_;
     kit::PackedRows given_;
-    kit::PackedRows known_;
-    std::array<kit::RowUnpacker, 2> unpackers_;
+    kit::RowUnpacker unpacker_;
     std::optional<weir::Batch> unpacked_;
     Member member_;
     Changes changes_;
     std::array<std::vector<uint32_t>, outcomes.size()> rows_;
   };
 
-  const weir::Field& column_named(const std::string& name, weir::Node where) const {
-    return kit::column_in(table_name.value, target_.columns, name, where);
-  }
-
-  // Values are compared as the table will give them back. Returns how many columns there then are.
-  size_t bind_columns(const kit::ColumnChoice& choice) {
-    const kit::ChosenColumns chosen =
-        choice.empty() ? kit::ChosenColumns() : kit::ChosenColumns(input_schema(), choice);
-    for (size_t i = 0; i < choice.size(); ++i) {
-      const weir::Field& given = chosen.schema[i];
-      weir::Field column = target_.columns.empty() ? given : column_named(given.name, choice[i].node);
-      if (has_loose_types_ || (column.type.id == WEIR_STRING && given.type.id != WEIR_STRING))
-        column.type = given.type;
-      kit::add_column(layout_.columns, column, choice[i].node);
-      positions_.push_back(chosen.positions[i]);
-    }
-    return layout_.columns.size();
-  }
-
-  std::optional<size_t> bind_optional(const Name& name, std::optional<weir::Type> type) {
-    if (!name.node) return std::nullopt;
-    weir::Field column = column_named(name.value, name.node);
-    if (!type && column.type.id != WEIR_BOOL && !column.type.is_integer() && !has_loose_types_)
-      throw Error("the flag '{}' is {}", column.name, column.type)
-          .at(name.node)
-          .hint("use a column of booleans or integers");
-    column.type = type.value_or(has_loose_types_ ? weir::Type(WEIR_BOOL) : column.type);
-    kit::add_column(layout_.columns, column, name.node);
-    return layout_.columns.size() - 1;
-  }
-
-  void bind_table() {
-    sorted_ = input_schema();
-    sorted_.insert(sorted_.end(), layout_.columns.begin(), layout_.columns.end());
-    const weir::Type declared =
-        valid_from.node ? column_named(valid_from.value, valid_from.node).type : as_of_type_;
-    const weir::Type time = is_time(declared) ? declared : as_of_type_;
-    if (time.has_date() != as_of_type_.has_date())
-      throw Error("'as_of' is {}, and '{}' is {}", as_of_type_, valid_from.value, time)
-          .at(as_of)
-          .hint("give them one type");
-    sorted_.insert(sorted_.end(), {{"as_of", as_of_type_}, {"time", time}});
-    layout_.from = bind_optional(valid_from, time);
-    layout_.to = bind_optional(valid_to, time);
-    layout_.current = bind_optional(current, std::nullopt);
-    layout_.inferred = bind_optional(inferred, std::nullopt);
-    const auto parse = [time](const Name& setting) {
-      try {
-        return setting.node ? std::optional(kit::parse_value(setting.value, time)) : std::nullopt;
-      } catch (Error& error) {
-        throw error.at(setting.node);
-      }
-    };
-    layout_.open_end = parse(open_end).value_or(weir::Value(time));
-    layout_.first_from = parse(first_from);
-
-    for (size_t i = 0; !target_.has_primary_key && i < layout_.columns.size(); ++i) {
-      if (i < layout_.key_end || i == layout_.from) target_.identity.push_back(layout_.columns[i]);
-    }
-    read_ = layout_.columns;
-    for (const weir::Field& column : target_.identity) {
-      identity_.push_back(weir::find_column(read_, column.name).value_or(read_.size()));
-      if (identity_.back() == read_.size()) read_.push_back(column);
-    }
-  }
-
-  kit::KeyColumns key_at(size_t first) const {
-    kit::KeyColumns key;
-    for (size_t i = 0; i < layout_.key_end; ++i) key.push_back({first + i, layout_.columns[i].type});
-    return key;
-  }
-
-  kit::KeyColumns order() const {
-    kit::KeyColumns key = key_at(input_schema().size());
-    key.push_back({sorted_.size() - 2, as_of_type_});
-    return key;
-  }
-
-  Version version_at(const weir::Batch& rows, size_t row) const {
-    Version version{values_of(rows, row, 0, layout_.columns.size())};
-    version.stored = version.values;
-    for (const size_t position : identity_) version.identity.push_back(rows[position].value(row));
-    return version;
-  }
-
-  Target target_;
-  bool has_loose_types_ = false;
-  Layout layout_;
-  std::vector<size_t> positions_;  // in the input, of the layout's first columns
-  weir::Type as_of_type_;
-  weir::Schema sorted_;           // what the incoming rows are packed with
-  weir::Schema read_;             // what the table's are
-  std::vector<size_t> identity_;  // within that
+  std::optional<Target> target_;
+  std::optional<Binding> binding_;
   size_t limit_ = 0;
 
   std::optional<Database> database_;
   std::optional<kit::Sorter> incoming_;
-  std::optional<kit::Sorter> stored_;
+  std::optional<Stored> stored_;
+  std::optional<kit::Tape::Storage> storage_;
+  std::optional<kit::Tape> written_;
 };
 
 }  // namespace

@@ -24,6 +24,12 @@ bool same(const Value& a, const Value& b) {
   return a.is_null() == b.is_null() && (a.is_null() || a.bytes() == b.bytes());
 }
 
+bool Layout::are_same(const Value& a, const Value& b) const {
+  if (!ignores_trailing_spaces || a.type().id != WEIR_STRING || a.is_null() || b.is_null()) return same(a, b);
+  const auto trimmed = [](std::string_view text) { return text.substr(0, text.find_last_not_of(' ') + 1); };
+  return trimmed(a.text()) == trimmed(b.text());
+}
+
 Version* Member::find_current() {
   Version* current = nullptr;
   for (Version& version : versions) {
@@ -38,7 +44,8 @@ Version* Member::find_current() {
 
 bool Member::has_history_of(const Version& version, const weir::Row& row) const {
   return std::equal(row.data() + layout_.key_end, row.data() + layout_.history_end,
-                    version.values.data() + layout_.key_end, same);
+                    version.values.data() + layout_.key_end,
+                    [this](const Value& a, const Value& b) { return layout_.are_same(a, b); });
 }
 
 void Member::set_flag(Version& version, std::optional<size_t> column, bool is_set) const {
@@ -50,7 +57,7 @@ bool Member::overwrite(const weir::Row& row) {
   bool has_changed = false;
   for (Version& version : versions) {
     for (size_t i = layout_.history_end; i < layout_.overwritten_end; ++i) {
-      if (same(version.values[i], row[i])) continue;
+      if (layout_.are_same(version.values[i], row[i])) continue;
       version.values[i] = row[i];
       has_changed = true;
     }
@@ -65,6 +72,15 @@ void Member::add_version(const weir::Row& row, const Value& from) {
   if (layout_.to) version.values[*layout_.to] = layout_.open_end;
   set_flag(version, layout_.current, true);
   set_flag(version, layout_.inferred, false);
+}
+
+void Member::fill_in(Version& inferred, const weir::Row& row) const {
+  std::copy(row.data() + layout_.key_end, row.data() + row.size(), inferred.values.data() + layout_.key_end);
+  if (layout_.from && layout_.first_from && inferred.values[*layout_.from].is_null())
+    inferred.values[*layout_.from] = *layout_.first_from;
+  if (layout_.to) inferred.values[*layout_.to] = layout_.open_end;
+  set_flag(inferred, layout_.inferred, false);
+  set_flag(inferred, layout_.current, true);
 }
 
 // A row from the past may only repeat what the history says, as it does when a load runs again.
@@ -94,10 +110,7 @@ Member::Outcome Member::apply(const weir::Row& row, const Value& time) {
     }
   } else if (layout_.inferred && !current->values[*layout_.inferred].is_null() &&
              current->values[*layout_.inferred].as<int64_t>() != 0) {
-    std::copy(row.data() + layout_.key_end, row.data() + row.size(),
-              current->values.data() + layout_.key_end);
-    set_flag(*current, layout_.inferred, false);
-    set_flag(*current, layout_.current, true);
+    fill_in(*current, row);
     return Outcome::overwritten;
   } else if (layout_.from && moment(time) < moment(current->values[*layout_.from])) {
     return apply_late(row, time);

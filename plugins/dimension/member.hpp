@@ -19,6 +19,9 @@ struct Layout {
 
   weir::Value open_end;                   // `to` of a current version
   std::optional<weir::Value> first_from;  // `from` of a member's first version
+  bool ignores_trailing_spaces = false;
+
+  bool are_same(const weir::Value& a, const weir::Value& b) const;
 };
 
 struct Version {
@@ -39,10 +42,13 @@ class Member {
   // `row` ends with the overwritten columns. Throws, and changes nothing, if it has no place in the history.
   Outcome apply(const weir::Row& row, const weir::Value& time);
 
+  // Null if there is none. Throws if there are two.
+  Version* find_current();
+
   std::vector<Version> versions;
 
  private:
-  Version* find_current();
+  void fill_in(Version& inferred, const weir::Row& row) const;
   Outcome apply_late(const weir::Row& row, const weir::Value& time) const;
   bool has_history_of(const Version& version, const weir::Row& row) const;
   bool overwrite(const weir::Row& row);

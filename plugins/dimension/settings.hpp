@@ -55,8 +55,7 @@ struct Settings : kit::TextRule, kit::MemoryLimit, kit::ErrorPolicy {
         .fixed()
         .doc("A flag on members that a lookup has inserted. Their first row fills them in.");
     spec.field("as_of", &Settings::as_of)
-        .fallback("@[System::StartTime]")
-        .doc("When a row's values took effect.");
+        .doc("When a row's values took effect. By default, the second in which the run started.");
     spec.field("first_from", &Settings::first_from)
         .doc("The start of a new member, such as 1900-01-01. By default, `as_of`.");
     spec.field("open_end", &Settings::open_end)

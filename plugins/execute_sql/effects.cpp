@@ -1,5 +1,7 @@
 #include "effects.hpp"
 
+#include <set>
+
 namespace kit = weir::kit;
 
 namespace {
@@ -38,29 +40,30 @@ ScriptEffects::ScriptEffects(const weir::Sql& script) {
     changes_.push_back({WEIR_CHANGE_ROWS, ""});  // only its own dialect can read it
   }
   bool is_in_transaction = false;
+  std::set<std::string> temporary_tables;
   for (const kit::SqlStatement& statement : statements_) {
     if (statement.controls_transaction)
       is_in_transaction = kit::is_among(statement.word(0), {"begin", "start"});
     const std::vector<kit::SqlChange> own = kit::changes_of(statement);
+    const bool is_compound = std::count(statement.tokens.begin(), statement.tokens.end(), ";") > 0;
     for (const kit::SqlChange& change : own) {
-      if (is_in_transaction && change.kind != WEIR_CHANGE_TEMPORARY && change.kind != WEIR_CHANGE_COMMIT)
-        continue;
+      if (change.kind == WEIR_CHANGE_TEMPORARY) temporary_tables.insert(change.table);
+      const bool is_temporary = !change.table.empty() && temporary_tables.contains(change.table);
+      if (change.kind == WEIR_CHANGE_DROP) temporary_tables.erase(change.table);
+      if (is_in_transaction && change.kind == WEIR_CHANGE_ROWS) continue;
+      // In some databases a definition commits what came before it, even if it fails.
+      const bool commits_first = is_in_transaction && !is_temporary && !commits(change);
+      if (commits_first) changes_.push_back({WEIR_CHANGE_COMMIT, change.table});
       changes_.push_back(change);
-      if (!commits(change) || (&statement == &statements_.back() && &change == &own.back())) continue;
-      commits_early_ = true;
-      // Neither reports the rows that it has made last.
-      calls_early_ = calls_early_ || change.kind == WEIR_CHANGE_COMMIT ||
-                     kit::is_among(statement.word(0), {"call", "do", "exec", "execute"});
+      const bool is_last = &statement == &statements_.back() && &change == &own.back() && !is_compound;
+      may_be_half_done_ =
+          may_be_half_done_ || commits_first || (commits(change) && !is_temporary && !is_last);
     }
   }
 }
 
 void ScriptEffects::announce(const weir::Database& database) const {
   for (const kit::SqlChange& change : changes_) database.note_change(change.kind, change.table);
-}
-
-bool ScriptEffects::may_be_half_done(uint64_t rows_affected) const {
-  return calls_early_ || (commits_early_ && rows_affected > 0);
 }
 
 void ScriptEffects::note_settings(const weir::Context& context) const {

@@ -10,14 +10,14 @@ class ScriptEffects {
 
   // Before it runs.
   void announce(const weir::Database& database) const;
-  // After it has failed: whether a statement before the one at fault may have committed.
-  bool may_be_half_done(uint64_t rows_affected) const;
+  // Whether a statement may have committed before another failed. No count of rows can rule that out, as a
+  // trigger's and a procedure's are not in it.
+  bool may_be_half_done() const { return may_be_half_done_; }
   // After it has succeeded.
   void note_settings(const weir::Context& context) const;
 
  private:
   std::vector<weir::kit::SqlStatement> statements_;
   std::vector<weir::kit::SqlChange> changes_;  // but for those within a transaction that the script begins
-  bool commits_early_ = false;
-  bool calls_early_ = false;
+  bool may_be_half_done_ = false;
 };

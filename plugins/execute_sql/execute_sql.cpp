@@ -143,7 +143,7 @@ struct ExecuteSql {
       try {
         database.execute(statements, results);
       } catch (const Error& error) {
-        if (!error.has_flag(WEIR_PROBLEM_IN_DOUBT) && !effects.may_be_half_done(results.rows_affected))
+        if (!error.has_flag(WEIR_PROBLEM_IN_DOUBT) && !effects.may_be_half_done())
           database.note_change(WEIR_CHANGE_WITHDRAWN);
         throw;
       }

@@ -288,17 +288,17 @@ class Lookup : public weir::Component, public Settings {
   }
 
   void fetch_missing(const weir::Context& context, const weir::Batch& batch, const kit::Keys& wanted) {
-    if (asks_by_key()) {
-      if (cache.value == "none" || reference_->memory() > limit_)
-        (reference_ = std::make_shared<Reference>(context, shape_))->seal();
-      ask(
-          batch, wanted, [](uint32_t entry) { return entry == Reference::absent; },
-          [](const auto& /*rows*/) {});
-    }
-    if (!inserts()) return;
+    if (cache.value == "none" || (asks_by_key() && reference_->memory() > limit_))
+      (reference_ = std::make_shared<Reference>(context, shape_))->seal();
+    const auto lacks_rows = [&](uint32_t entry) { return !reference_->has_rows(entry); };
+    // Before it inserts, it asks even what it knows: another component may have added the member since.
     ask(
-        batch, wanted, [&](uint32_t entry) { return !reference_->has_rows(entry); },
-        [&](const std::vector<uint32_t>& rows) { insert_members(context, batch, rows); });
+        batch, wanted,
+        [&](uint32_t entry) { return inserts() ? lacks_rows(entry) : entry == Reference::absent; },
+        [](const auto& /*rows*/) {});
+    if (inserts())
+      ask(batch, wanted, lacks_rows,
+          [&](const std::vector<uint32_t>& rows) { insert_members(context, batch, rows); });
   }
 
   void insert_members(const weir::Context& context, const weir::Batch& batch,

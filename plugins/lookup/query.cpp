@@ -85,6 +85,10 @@ void Query::add_filter(weir::Sql& sql, const Filter& filter, const weir::Column&
   for (const std::string& bytes : exact) {
     (&bytes == &*exact.begin() ? compared().code(" in (") : sql.code(", "))
         .value(Value::from_bytes(is_text ? weir::Type() : values.type(), bytes));
+    // A column with no type may hold it as a number, which equals no text.
+    if (has_loose_types_ && is_text && !bytes.empty() &&
+        bytes.find_first_not_of("-.0123456789") == std::string::npos)
+      sql.code(", 0 + ").value(Value::of_text(bytes));
   }
   sql.code(exact.empty() ? ")" : "))");
 }

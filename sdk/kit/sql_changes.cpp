@@ -31,7 +31,9 @@ class ChangeFinder {
   void look_at(size_t i) {
     const std::string_view word = at(i);
     if (word == "commit") return add(WEIR_CHANGE_COMMIT, tokens_.size());
-    if (is_among(word, {"exec", "execute"})) return add(WEIR_CHANGE_ROWS, tokens_.size());
+    // Done twice, a swap of two tables is undone.
+    const bool swaps = is_among(word, {"rename", "exchange", "switch"}) && (i == 0 || !changes_.empty());
+    if (swaps || is_among(word, {"exec", "execute"})) return add(WEIR_CHANGE_ROWS, tokens_.size());
     if (is_among(word, {"insert", "update", "delete", "merge", "truncate", "replace"})) {
       const size_t name = past(i + 1, {"or", "replace", "ignore", "into", "from", "table", "only"});
       // A function has the same name as some of them.

@@ -67,6 +67,13 @@ class Lookups(Components):
             self.assertEqual(self.lines(), ["2,7", "1,1", "3,7"] * 500)
             self.assertEqual(self.rows(), ["1,0,1", "2,4,7", "3,6,7"])
 
+    def test_two_lookups_infer_a_member_once(self):
+        self.succeed(sql("create table t (k int, v int default 7)"))
+        lookup = {"type": "lookup", "connection": "db", "table": "t", "on_no_match": "insert"}
+        both = [lookup | {"keys": {key: "k"}, "add": {f"{key}_v": "v"}} for key in "ab"]
+        self.succeed(flow(self.from_file({"a": "int32", "b": "int32"}, ["1,1"]), *both, to_file()))
+        self.assertEqual(self.rows(), ["1,7"])
+
 
 class Dimensions(Components):
     GIVEN = {"k": "int32", "city": "string(9)", "price": "decimal(6,2)", "day": "date"}
@@ -118,6 +125,29 @@ class Dimensions(Components):
             both = [f"{k},a,{price},2026-01-01,{day},0", f"{k},b,{price},{day},,1"]
             expected += both if k % 2 else [f"{k},a,{price},2026-01-01,,1"]
         self.assertEqual(self.versions(), expected)
+
+    def test_changes_within_a_day_leave_one_version_however_often_they_come(self):
+        self.make(self.TABLE | {"now": "int32"}, [])
+        self.GIVEN = self.GIVEN | {"day": "timestamp"}
+        for _ in range(3):
+            self.succeed(self.update(["1,a,0,2026-01-01 09:00:00", "1,b,0,2026-01-01 15:00:00"]))
+        self.assertEqual(self.versions(), ["1,b,0.00,2026-01-01,,1"])
+
+    def test_text_is_compared_as_the_table_keeps_it(self):
+        self.succeed(sql("create table t (k int, city char(5), price decimal(6,2))"))
+        given = self.from_file(dict.fromkeys(["k", "city", "price"], "string"), ["007,B ,12.5"])
+        keys = {"type": "slowly_changing_dimension", "connection": "db", "table": "t", "keys": "k"}
+        keys |= {"name": "d", "overwrite": ["city", "price"], "ignore_trailing_spaces": True}
+        self.succeed(flow(given, keys))
+        self.assertIn("d.unchanged 1", self.succeed(flow(given, keys)))
+        self.assertEqual(self.count(), 1)
+
+    def test_a_member_that_another_component_adds_meanwhile_fails_the_flow(self):
+        self.make(self.TABLE | {"now": "int32"}, [])
+        other = destination(input="c0", columns="k")
+        load = self.update(["1,a,0,2026-01-01"], other, input="c0")
+        self.expect_failure("two current rows", load)
+        self.assertEqual(self.count(), 0)
 
     def test_rows_that_have_no_place_are_bad(self):
         stored = ["1,a,0,2026-02-01,,1", "2,a,0,2026-01-01,9999-12-31,1"]
