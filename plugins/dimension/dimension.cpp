@@ -122,9 +122,10 @@ class Dimension : public weir::Component, public Settings {
       return true;
     }
 
+    // Even what nothing reads, as the log and the catalog count it.
     void produce(weir::Emitter& emitter) override {
       for (size_t i = 0; i < outcomes.size(); ++i) {
-        if (emitter.is_read(i)) emitter.emit(i, picker_.pick(input(), rows_[i]).batch(rows_[i].size()));
+        emitter.emit(i, picker_.pick(input(), rows_[i]).batch(rows_[i].size()));
       }
       if (has_errors_) errors_.redirect(input(), emitter, outcomes.size());
     }

@@ -32,7 +32,7 @@ struct Entry {
 };
 
 size_t shared_start(const PackedRows& rows) {
-  std::string_view shared = PackedRow(rows.bytes().data()).key();
+  std::string_view shared = rows.first().key();
   for (PackedRow row = rows.first(); row && !shared.empty(); row = rows.after(row)) {
     const std::string_view key = row.key();
     shared = {shared.begin(), std::mismatch(shared.begin(), shared.end(), key.begin(), key.end()).first};

@@ -10,8 +10,10 @@ class PackedRow {
  public:
   static constexpr size_t header_size = 2 * sizeof(uint32_t);
 
-  explicit PackedRow(const char* start = nullptr) : start_(start) {}
-  explicit operator bool() const { return start_ != nullptr; }
+  // None.
+  PackedRow() = default;
+  explicit PackedRow(const char* start) : start_(start) {}
+  explicit operator bool() const { return start_ != none.data(); }
 
   std::string_view key() const { return {start_ + header_size, word(0)}; }
   std::string_view bytes() const { return {start_, word(1)}; }
@@ -23,7 +25,8 @@ class PackedRow {
     return value;
   }
 
-  const char* start_;
+  static constexpr std::array<char, header_size> none{};
+  const char* start_ = none.data();
 };
 
 class PackedRows {
@@ -34,10 +37,10 @@ class PackedRows {
   bool is_full(size_t batch_rows) const { return count_ >= batch_rows || size_ >= size_t{1} << 20; }
 
   // These two give none after the last.
-  PackedRow first() const { return PackedRow(size_ == 0 ? nullptr : bytes_.data()); }
+  PackedRow first() const { return size_ == 0 ? PackedRow() : PackedRow(bytes_.data()); }
   PackedRow after(PackedRow row) const {
     const char* next = row.bytes().data() + row.bytes().size();
-    return PackedRow(next == bytes_.data() + size_ ? nullptr : next);
+    return next == bytes_.data() + size_ ? PackedRow() : PackedRow(next);
   }
 
   void add(const Keys& keys, const Batch& batch);
