@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Time weir against the fastest other tools, and check that they all give the same output.
 
-Needs GNU time, the system's sqlite3, PostgreSQL, MariaDB and its ODBC driver, and the Python of a
-conda-forge environment that holds the packages in peers.txt. Exits with 1 if a tool fails, outputs
-disagree or a target is missed.
+Needs GNU time, strace, valgrind, the system's sqlite3, PostgreSQL, MariaDB and its ODBC driver,
+and the Python of a conda-forge environment that holds the packages in peers.txt. Exits with 1 if a
+tool fails, outputs disagree or a target is missed.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import catalog
 import check
 import components
 import control_flow
@@ -28,7 +29,7 @@ from workloads import WORKLOADS
 
 def parse_arguments() -> argparse.Namespace:
     """Leave in `workloads` and `tools` only those that will run."""
-    alone = [control_flow.NAME, components.EACH, components.SCALE]
+    alone = [control_flow.NAME, components.EACH, components.SCALE, catalog.NAME]
     names = [*(workload.name for workload in WORKLOADS), *alone]
     tools = list(dict.fromkeys(tool for workload in WORKLOADS for tool in workload.tools))
     parser = argparse.ArgumentParser(description=__doc__)
@@ -122,6 +123,9 @@ def main() -> int:
     if components.EACH in args.alone:
         small = dataset.ensure(args.work, components.SMALL, args.seed, args.shape)
         notes += components.time_each(paths, small, args.rounds)
+    if catalog.NAME in args.alone:
+        fewer = dataset.ensure(args.work, catalog.ROWS, args.seed, args.shape)
+        notes += catalog.judge(paths, fewer)
     if components.SCALE in args.alone:
         notes += components.judge_scale(paths, args.rounds)
 

@@ -27,6 +27,7 @@ TARGETS = {
     "to_sqlite": Target(1.6, against=tuple(SQLITE_SHELLS)),
     "to_postgres": Target(1.6),
     "from_postgres": Target(1.2),
+    "startup": Target(2, against=("python",)),
 }
 
 

@@ -1,0 +1,76 @@
+"""What recording a run costs, and how the catalog's commands fare with a long history."""
+
+import os
+import re
+import sqlite3
+import statistics
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import measure
+import targets
+import tools
+from tools import WEIR, Paths
+from workloads import WORKLOADS
+
+NAME = "catalog"
+ROWS = 500_000  # valgrind is slow, and a fixed cost weighs more on fewer
+EXECUTIONS = 100_000
+QUICK_SECONDS = 0.1
+
+
+def observed(paths: Paths, name: str, catalog: str, observer: list[str]) -> str:
+    """Run a workload under a program, and return what that wrote to the file `observed`."""
+    measure.reset(next(workload for workload in WORKLOADS if workload.name == name), paths)
+    env = os.environ | {"WEIR_HOME": str(paths.scratch / "home"), "WEIR_CATALOG": catalog}
+    measure.wall_time([*observer, *tools.command(WEIR, name, paths)], env)
+    return (paths.scratch / "observed").read_text()
+
+
+def instructions(paths: Paths, name: str, catalog: str) -> int:
+    valgrind = ["valgrind", "--tool=callgrind", f"--callgrind-out-file={paths.scratch}/observed"]
+    return int(re.findall(r"^summary: (\d+)", observed(paths, name, catalog, valgrind), re.M)[0])
+
+
+def flushes(paths: Paths, catalog: str) -> int:
+    strace = ["strace", "-f", "--trace=fsync,fdatasync", f"--output={paths.scratch}/observed"]
+    return observed(paths, "many_files", catalog, strace).count("sync(")
+
+
+def add_history(path: Path) -> str:
+    """Copy the newest execution, with its tasks, and return the file of its package."""
+    with closing(sqlite3.connect(path)) as database, database:
+        query = "select execution_id, path from weir_executions order by created desc"
+        execution, package = database.execute(query).fetchone()
+        numbers = f"with n(i) as (select 1 union all select i + 1 from n where i < {EXECUTIONS})"
+        for table in "weir_stored_executions", "weir_stored_tasks", "weir_stored_rows":
+            names = [row[1] for row in database.execute(f"pragma table_info({table})")]
+            changed = {"execution_id": "printf('%024x', i)"}
+            changed["created"] = "datetime(created, -i || ' minutes')"
+            cells = ", ".join(changed.get(name, name) for name in names)
+            copies = f"select {cells} from n, {table} where execution_id = ?"
+            database.execute(f"{numbers} insert into {table} {copies}", [execution])
+    return str(package)
+
+
+def judge(paths: Paths, data: Path) -> Iterator[tuple[str, str]]:
+    paths = replace(paths, data=data)
+    without, recorded = flushes(paths, "off"), flushes(paths, "")
+    counts = f"{without:,}, and {recorded:,} recorded"
+    yield targets.verdict(recorded < without * 1.01), f"no flush for each file ({counts})"
+    for name in "transform", "many_files":
+        added = 100 * (instructions(paths, name, "") / instructions(paths, name, "off") - 1)
+        claim = f"recording adds under 3% to the instructions of {name} ({added:.2f}%)"
+        yield targets.verdict(added < 3), claim
+
+    package = add_history(paths.scratch / "home/catalog.db")
+    env = os.environ | {"WEIR_HOME": str(paths.scratch / "home")}
+    commands = [["list"], ["list", "--package", package], ["list", "--status", "failed"]]
+    for command in *commands, ["show", f"{EXECUTIONS // 2:024x}"]:
+        arguments = [str(paths.weir), "execution", *command]
+        seconds = statistics.median(measure.wall_time(arguments, env) for _ in range(9))
+        claim = f"execution {' '.join(command[:2])} takes under {QUICK_SECONDS} s"
+        among = f"with {EXECUTIONS:,} executions ({seconds:.3f} s)"
+        yield targets.verdict(seconds < QUICK_SECONDS), f"{claim} {among}"
