@@ -54,17 +54,20 @@ bool Query::narrow_by(const weir::Schema& input, const kit::KeyColumns& ours, co
 }
 
 size_t Query::keys_at_once() const {
-  constexpr size_t most_parameters = 500;
+  constexpr size_t most_parameters = 128;  // SQLite takes time with their square
   return filters_.empty() ? SIZE_MAX : std::max<size_t>(most_parameters / filters_.size(), 1);
 }
 
 void Query::add_filter(weir::Sql& sql, const Filter& filter, const weir::Column& values,
                        std::span<const uint32_t> rows) const {
   const bool is_text = values.type().id == WEIR_STRING;
+  // A term that is always false, to start with, would keep SQLite from using an index.
+  std::string_view joint = " and (";
+  const auto next_term = [&]() -> weir::Sql& { return sql.code(std::exchange(joint, " or ")); };
   const auto compared = [&]() -> weir::Sql& {
     const bool lowers = is_text && rule_.ignore_case;
     const bool trims = is_text && rule_.ignore_trailing_spaces;
-    sql.code(" or ").code(lowers ? "lower(" : "").code(trims ? "rtrim(" : "").identifier(filter.name);
+    next_term().code(lowers ? "lower(" : "").code(trims ? "rtrim(" : "").identifier(filter.name);
     return sql.code(trims ? ")" : "").code(lowers ? ")" : "");
   };
   std::set<std::string> exact;
@@ -79,8 +82,7 @@ void Query::add_filter(weir::Sql& sql, const Filter& filter, const weir::Column&
                             std::any_of(bytes.begin(), bytes.end(), [](char c) { return (c & 0x80) != 0; });
     is_foreign ? patterns.insert(pattern_for(bytes)) : exact.insert(bytes);
   }
-  sql.code(" and (1 = 0");
-  if (has_null) sql.code(" or ").identifier(filter.name).code(" is null");
+  if (has_null) next_term().identifier(filter.name).code(" is null");
   for (const std::string& pattern : patterns) compared().code(" like ").value(Value::of_text(pattern));
   for (const std::string& bytes : exact) {
     (&bytes == &*exact.begin() ? compared().code(" in (") : sql.code(", "))
