@@ -24,6 +24,13 @@ std::string stand_in_for(const std::string& path) {
   return status && status->is_regular ? copy : path;
 }
 
+std::string require_stand_in(const std::string& path) {
+  std::string found = stand_in_for(path);
+  if (found != path || copy_folder.empty() || !path.starts_with(original_folder)) return found;
+  throw Error("'{}' is not in this version of the project", path)
+      .hint("deploy it again; see which files that stores");
+}
+
 std::string original_of(const std::string& path) {
   if (copy_folder.empty() || !(path + "/").starts_with(copy_folder)) return path;
   return original_folder.substr(0, original_folder.size() - 1) + path.substr(copy_folder.size() - 1);

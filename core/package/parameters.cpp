@@ -134,7 +134,8 @@ Variables load_parameters(const Entries& declared, const Entries& environment, c
     if (equals != std::string::npos) {
       require_declared(assignment.substr(0, equals), {});
     } else {
-      faults.error(Error("-p {} has no value", assignment).hint("write -p NAME=VALUE"));
+      faults.error(Error("-p {} has no value", assignment.substr(0, assignment.find_first_of(": ")))
+                       .hint("write -p NAME=VALUE"));
     }
   }
   if (request.arguments != nullptr) {

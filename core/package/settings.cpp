@@ -8,7 +8,6 @@
 #include <weir/kit/utf8.hpp>
 
 #include "core/output/secrets.hpp"
-#include "core/package/overlay.hpp"
 
 #include <charconv>
 #include <cmath>
@@ -140,7 +139,7 @@ void require_kind(const YamlNode& node, Kind kind, std::string_view what) {
 std::string absolute_path(std::string_view path, std::string_view folder) {
   if (path.empty() || path.find('\0') != std::string_view::npos)
     throw Error("{} is not a path", kit::in_quotes(path)).hint("name a file or folder");
-  return stand_in_for((std::filesystem::path(folder) / path).lexically_normal());
+  return (std::filesystem::path(folder) / path).lexically_normal();
 }
 
 Value literal_value(const YamlNode& node) {

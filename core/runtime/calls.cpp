@@ -84,7 +84,7 @@ void call_package(TaskContext& context, const YamlNode& path, const YamlNode* ar
   // The check just before the task is the called package's own check before its run.
   if (is_loading ? !path.is_constant || context.task.disabled : !is_running && !context.is_before_run) return;
   try {
-    const std::string file = value_of(context, path).text();
+    const std::string file = stand_in_for(value_of(context, path).text());
     if (is_loading && !kit::status_of(file)) return;  // an earlier task may make it
     kit::require_file(file);
     const std::vector<std::string> chain = chain_of(&context.task);

@@ -42,9 +42,13 @@ void describe(const Execution& execution, const weir_execution_sink& sink) {
     const std::string text = kit::to_text(variable.value);
     const bool is_secret =
         variable.is_sensitive || !variable.is_sound || (!variable.value.is_null() && mask(text) != text);
-    parameters.push_back({to_abi(variable.name),
-                          values.emplace_back(is_secret ? Value() : variable.value).abi(),
-                          is_secret ? 1U : 0U});
+    const auto sets_it = [&](const std::string& assignment) {
+      return assignment.starts_with(variable.name + "=");
+    };
+    parameters.push_back(
+        {to_abi(variable.name), values.emplace_back(is_secret ? Value() : variable.value).abi(),
+         is_secret ? 1U : 0U,
+         std::any_of(request.parameters.begin(), request.parameters.end(), sets_it) ? 1U : 0U});
   }
   const std::string name =
       package.tasks.empty() ? std::filesystem::path(request.package).stem().string() : package.root().name;
@@ -213,6 +217,11 @@ const weir_engine_table engine_table{
         },
     .overlay = [](weir_str folder,
                   weir_str copy) { set_overlay(std::string(from_abi(folder)), std::string(from_abi(copy))); },
+    .locate_code =
+        [](weir_str path, const weir_text_sink* sink, const weir_report* report) {
+          return guard(report,
+                       [&] { sink->put(sink->self, to_abi(require_stand_in(std::string(from_abi(path))))); });
+        },
     .new_id = [](const weir_text_sink* sink) { sink->put(sink->self, to_abi(new_execution_id())); },
     .main =
         [](const weir_str* arguments, uint64_t count, weir_str id, uint32_t* exit_code,

@@ -3,6 +3,7 @@
 #include <weir/kit/moment.hpp>
 #include <weir/kit/os.hpp>
 #include <weir/kit/print.hpp>
+#include <weir/kit/utf8.hpp>
 
 #include <xxhash.h>
 
@@ -26,16 +27,16 @@ std::string digest_of(std::string_view text) {
 }
 
 bool looks_secret(std::string_view name, std::string_view value) {
-  const auto has_any = [](const std::string& text, std::initializer_list<std::string_view> words) {
-    return std::any_of(words.begin(), words.end(),
-                       [&](std::string_view word) { return text.find(word) != std::string::npos; });
-  };
-  const size_t scheme = value.find("://");
-  const size_t at = value.rfind('@');
-  return has_any(weir::ascii_lower(name), {"passw", "pwd", "secret", "token", "api_key", "apikey"}) ||
-         has_any(weir::ascii_lower(value), {"password=", "pwd="}) ||
-         (scheme != std::string_view::npos && at != std::string_view::npos &&
-          value.find(':', scheme + 1) < at);
+  const std::string key = weir::ascii_lower(name);
+  std::string text = weir::ascii_lower(value);
+  std::erase(text, ' ');
+  for (const std::string_view word :
+       {"password", "passwd", "pwd", "secret", "token", "api_key", "apikey", "accountkey"}) {
+    if (key.ends_with(word) || text.find(weir::format("{}=", word)) != std::string::npos) return true;
+  }
+  const size_t scheme = text.find("://");
+  const size_t at = text.rfind('@');
+  return scheme != std::string::npos && at != std::string::npos && text.find(':', scheme + 1) < at;
 }
 
 void make_private_folder(const std::string& path) {
@@ -142,7 +143,15 @@ void Catalog::transaction(const std::function<void()>& work) {
 }
 
 void Catalog::apply(const std::vector<Change>& changes) {
-  for (const Change& change : changes) run(statement_to_apply(change), {change.begin() + 1, change.end()});
+  for (const Change& change : changes) {
+    Row values(change.begin() + 1, change.end());
+    // A path need not be UTF-8, and a server would refuse it for ever.
+    for (Cell& value : values) {
+      if (value && (!kit::is_utf8(*value) || value->find('\0') != std::string::npos))
+        value = kit::printable(*value);
+    }
+    run(statement_to_apply(change), values);
+  }
 }
 
 std::string Catalog::retention_days() {

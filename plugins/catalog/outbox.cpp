@@ -34,6 +34,18 @@ Change decode(const kit::Record& record) {
   return change;
 }
 
+void deliver(Catalog& catalog, const std::string& execution_id, const std::vector<kit::Record>& records) {
+  catalog.transaction([&] {
+    for (size_t i = 1; i < records.size(); ++i) catalog.apply({decode(records[i])});
+    for (const char* table : {"executions", "tasks"})
+      catalog.run(
+          weir::format(
+              "update weir_stored_{} set status = 'died' where execution_id = $1 and status = 'running'",
+              table),
+          {execution_id});
+  });
+}
+
 }  // namespace
 
 Outbox::Outbox(const std::string& execution_id, const std::vector<Change>& first) {
@@ -52,22 +64,22 @@ Outbox::Outbox(const std::string& execution_id, const std::vector<Change>& first
 void Outbox::add(const std::vector<Change>& changes) const { file_.write_whole(encode(changes)); }
 
 void Outbox::deliver_others(Catalog& catalog, size_t most) {
+  catalog.connect();
+  size_t failures = 0;
   for (const kit::FolderEntry& entry : kit::list_folder(outbox_folder())) {
     const std::optional<kit::File> file = kit::File::open_if_present(entry.path, kit::File::Mode::update);
     if (!file || !file->try_lock()) continue;
     const std::vector<kit::Record> records = kit::decode(file->read_all());
     if (records.empty() || records[0] != heading || !kit::status_of(entry.path)) continue;
     if (most-- == 0) return;
-    catalog.transaction([&] {
-      for (size_t i = 1; i < records.size(); ++i) catalog.apply({decode(records[i])});
-      for (const char* table : {"executions", "tasks"})
-        catalog.run(
-            weir::format(
-                "update weir_stored_{} set status = 'died' where execution_id = $1 and status = 'running'",
-                table),
-            {entry.name});
-    });
-    kit::remove_all(entry.path);
+    try {
+      deliver(catalog, entry.name, records);
+      kit::remove_all(entry.path);
+    } catch (const weir::Error&) {
+      // It stays for the next time. One that is always refused must not keep the others back, or the caller.
+      constexpr size_t most_failures = 3;
+      if (++failures == most_failures) return;
+    }
   }
 }
 

@@ -37,7 +37,7 @@ weir::Execution load(const std::string& file, const Plan& plan) {
 std::vector<Change> parameters_set(const std::string& id, const weir::ExecutionInfo& loaded,
                                    const Texts& assignments) {
   std::vector<Change> changes;
-  for (const auto& [name, value, is_secret] : loaded.parameters) {
+  for (const auto& [name, value, is_secret, is_given] : loaded.parameters) {
     const auto sets_it = [prefix = name + "="](const std::string& assignment) {
       return assignment.starts_with(prefix);
     };
@@ -46,9 +46,22 @@ std::vector<Change> parameters_set(const std::string& id, const weir::ExecutionI
     if (is_secret || looks_secret(name, text))
       throw Error("the parameter '{}' is a secret, and the catalog keeps none", name)
           .hint("give it to weir execution start with -p, or as {from_env: NAME} in an --env file");
-    changes.push_back({"parameters", id, name, text, "0"});
+    changes.push_back({"parameters", id, name, text, "0", "1"});
   }
   return changes;
+}
+
+// Or its default would be used in its place.
+void require_secrets(const Plan& plan, const Texts& options) {
+  for (const std::string& name : plan.secrets) {
+    const auto gives_it = [&](const std::string& option) {
+      return option.starts_with(name + "=") || option.starts_with("--parameter=" + name + "=") ||
+             option.starts_with("-p" + name + "=");
+    };
+    if (std::none_of(options.begin(), options.end(), gives_it))
+      throw Error("the execution that it repeats was given the secret '{}', which was not kept", name)
+          .hint("add -p {}=VALUE", name);
+  }
 }
 
 // Within a transaction, this also keeps the execution from moving on.
@@ -70,8 +83,10 @@ Plan plan_of(const Json& execution) {
             shown(execution, "project"),
             execution["version"].is_null() ? 0 : execution["version"].get<int64_t>()};
   for (const Json& parameter : execution["parameters"]) {
-    if (!parameter["value"].is_null())
-      plan.parameters.push_back(shown(parameter, "name") + "=" + shown(parameter, "value"));
+    if (parameter["is_given"] != true) continue;
+    const std::string name = shown(parameter, "name");
+    parameter["is_secret"] == true ? plan.secrets.push_back(name)
+                                   : plan.parameters.push_back(name + "=" + shown(parameter, "value"));
   }
   return plan;
 }
@@ -79,7 +94,9 @@ Plan plan_of(const Json& execution) {
 std::string create_execution(Catalog& catalog, Plan plan) {
   const weir::ExecutionInfo loaded = load(locate(catalog, plan), plan).info();
   std::string id = weir::host::new_id();
-  const std::vector<Change> parameters = parameters_set(id, loaded, plan.parameters);
+  std::vector<Change> parameters = parameters_set(id, loaded, plan.parameters);
+  for (const std::string& name : plan.secrets)
+    parameters.push_back({"parameters", id, name, Cell(), "1", "1"});
   const bool has_project = !plan.project.empty();
   catalog.transaction([&] {
     catalog.run(
@@ -126,6 +143,7 @@ uint32_t start_execution(Catalog& catalog, const std::string& id, const std::str
   catalog.transaction([&] {
     require_status(catalog, id, false);
     plan = plan_of(read_execution(catalog, id));
+    require_secrets(plan, options);
     std::optional<weir::Taps> taps;
     for (const Row& row : catalog.run(
              "select tap_id, task, output, file, row_filter from weir_stored_taps where execution_id = $1",

@@ -16,9 +16,10 @@ struct Plan {
   Texts parameters;  // each NAME=VALUE
   std::string project;
   int64_t version = 0;  // the newest
+  Texts secrets{};      // the names of parameters that must be given at the start
 };
 
-// What an execution ran with, apart from its secrets.
+// What an execution was given.
 Plan plan_of(const Json& execution);
 
 // Returns its id.

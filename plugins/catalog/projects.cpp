@@ -19,8 +19,7 @@ using Files = std::map<std::string, std::string>;  // by relative path
 void gather(const std::string& folder, const std::string& prefix, Files& files, uint64_t& room) {
   for (const kit::FolderEntry& entry : kit::list_folder(folder)) {
     const std::string name = weir::ascii_lower(entry.name);
-    if (name.starts_with('.') || name.find(".env.") != std::string::npos || name.starts_with("env."))
-      continue;
+    if (name.starts_with('.')) continue;
     if (entry.is_folder) gather(entry.path, prefix + entry.name + "/", files, room);
     if (!entry.is_regular || !(name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".sql")))
       continue;
@@ -36,35 +35,65 @@ void gather(const std::string& folder, const std::string& prefix, Files& files, 
   }
 }
 
+weir::Node entry_of(weir::Node map, std::string_view key) {
+  for (const weir::Node entry : map.items()) {
+    if (entry.key() == key) return entry;
+  }
+  return {};
+}
+
+// Its parameters have values, where a package's or an included file's are declared.
+bool is_environment(const std::string& path, weir::Node root) {
+  const std::vector<weir::Node> parameters = entry_of(root, "parameters").items();
+  const auto has_value = [](weir::Node parameter) {
+    return weir::host::shape_of(parameter) == WEIR_SHAPE_ONE;
+  };
+  return !entry_of(root, "tasks") &&
+         (weir::ascii_lower(fs::path(path).filename().string()).find("env.") != std::string::npos ||
+          std::any_of(parameters.begin(), parameters.end(), has_value));
+}
+
+// Whether the text has a secret of its own, and not only a place for one.
+bool has_secret(std::string_view name, std::string text) {
+  for (const std::string_view opening : {":${{", "=${{"}) {
+    for (size_t at = text.find(opening); at != std::string::npos; at = text.find(opening)) text.erase(at, 1);
+  }
+  return !text.empty() && looks_secret(text.find("${{") == std::string::npos ? name : "", text);
+}
+
 void refuse_secrets(const std::string& path, weir::Node node) {
-  const auto is = [](weir::Node entry, std::string_view key) { return entry.key() == key; };
-  const std::vector<weir::Node> entries = node.items();
-  const bool is_sensitive = std::any_of(entries.begin(), entries.end(), [&](weir::Node entry) {
-    return is(entry, "sensitive") && weir::ascii_lower(entry.source()) != "false";
-  });
-  for (const weir::Node entry : entries) {
+  const weir::Node sensitive = entry_of(node, "sensitive");
+  const bool is_sensitive = sensitive && weir::ascii_lower(sensitive.source()) != "false";
+  for (const weir::Node entry : node.items()) {
     refuse_secrets(path, entry);
-    const std::string_view text = entry.source();
-    if (text.empty() || text.find("${{") != std::string_view::npos) continue;
-    const bool is_address = is(entry, "url") || is(entry, "connection_string") || is(entry, "default");
-    if (is(entry, "password") || (is_sensitive && is(entry, "default")) ||
-        (is_address && looks_secret("", text))) {
-      throw Error("{}:{}: this is a secret, and the catalog keeps none", path, weir::host::line_of(entry))
-          .hint("write password: {from_env: NAME}, or move it to an environment file named NAME.env.yaml");
-    }
+    const std::string text(entry.source());
+    const bool is_value = entry.key() == "default" || entry.key() == "value";
+    // Under these, keys are the names of columns and variables, and values are no data.
+    const bool is_code = entry.key().starts_with("sql") || node.key() == "columns" || node.key() == "into" ||
+                         node.key() == "set";
+    if (is_code || !((is_sensitive && is_value && !text.empty()) ||
+                     has_secret(is_value ? node.key() : entry.key(), text)))
+      continue;
+    throw Error("{}:{}: this is a secret, and the catalog keeps none", path, weir::host::line_of(entry))
+        .hint("write {from_env: NAME} in its place, or move it to an environment file named NAME.env.yaml");
   }
 }
 
-// Returns whether it is a package.
-bool check(const std::string& path) {
-  if (weir::ascii_lower(path).ends_with(".sql")) return false;
-  const weir::Node root = weir::host::read_yaml(path);
-  refuse_secrets(path, root);
-  const std::vector<weir::Node> keys = root.items();
-  if (std::none_of(keys.begin(), keys.end(), [](weir::Node key) { return key.key() == "tasks"; }))
+// Leaves environment files out, and returns how many packages there are.
+size_t check(const std::string& folder, Files& files) {
+  size_t packages = 0;
+  std::erase_if(files, [&](const auto& file) {
+    const std::string path = fs::path(folder) / file.first;
+    if (weir::ascii_lower(path).ends_with(".sql")) return false;
+    const weir::Node root = weir::host::read_yaml(path);
+    if (is_environment(path, root)) return true;
+    refuse_secrets(path, root);
+    if (!entry_of(root, "tasks")) return false;
+    const weir::Execution sound(path, {}, {}, true);
+    ++packages;
     return false;
-  const weir::Execution sound(path, {}, {}, true);
-  return true;
+  });
+  return packages;
 }
 
 void unpack(Catalog& catalog, const std::string& digest, const std::string& copy) {
@@ -91,10 +120,9 @@ int64_t deploy(Catalog& catalog, const std::string& folder, const std::string& p
   Files files;
   uint64_t room = 64 << 20;
   gather(folder, "", files, room);
-  size_t packages = 0;
+  const size_t packages = check(folder, files);
   std::string all;
   for (const auto& [path, text] : files) {
-    packages += check(fs::path(folder) / path) ? 1 : 0;
     all += weir::format("{}\n{}\n{}", path, text.size(), text);
   }
   if (packages == 0)

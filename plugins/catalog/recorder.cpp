@@ -44,11 +44,12 @@ class Recorder : public weir::Observer {
       info_ = execution_.emplace(execution).info();
       catalog_.emplace(patience);
       unsent_ = {execution_row("running", 0)};
-      for (const auto& [name, value, is_sensitive] : info_.parameters) {
+      for (const auto& [name, value, is_sensitive, is_given] : info_.parameters) {
         const std::string text = kit::to_text(value);
         const bool is_secret = is_sensitive || looks_secret(name, text);
+        if (is_secret && !value.is_null() && !text.empty()) unmarked_secrets_.push_back(text);
         unsent_.push_back({"parameters", info_.id, name, is_secret || value.is_null() ? Cell() : text,
-                           is_secret ? "1" : "0"});
+                           is_secret ? "1" : "0", is_given ? "1" : "0"});
       }
       outbox_.emplace(info_.id, unsent_);
       reporting_ = std::thread([this] { keep_reporting(); });
@@ -102,6 +103,15 @@ class Recorder : public weir::Observer {
             user_};
   }
 
+  // The host has masked those that it was told of.
+  std::string masked(std::string text) const {
+    for (const std::string& secret : unmarked_secrets_) {
+      for (size_t at = text.find(secret); at != std::string::npos; at = text.find(secret, at + 3))
+        text.replace(at, secret.size(), "***");
+    }
+    return text;
+  }
+
   // What has changed since the last call.
   std::vector<Change> news() {
     std::vector<Change> changes;
@@ -115,7 +125,7 @@ class Recorder : public weir::Observer {
       add_if_changed("task " + task.path, {"tasks", info_.id, task.path, to_string(++position), task.type,
                                            task.running > 0 ? "running" : task.status, to_string(task.runs),
                                            time_cell(task.started), time_cell(task.ended),
-                                           to_string(task.seconds), unless_empty(task.error)});
+                                           to_string(task.seconds), unless_empty(masked(task.error))});
       for (const auto& [name, count] : task.counters)
         add_if_changed(weir::format("rows {}\n{}", task.path, name),
                        {"rows", info_.id, task.path, name, to_string(count)});
@@ -125,7 +135,8 @@ class Recorder : public weir::Observer {
       const std::string place =
           event.line == 0 ? "" : weir::format("{}:{}:{}: ", event.file, event.line, event.column);
       changes.push_back({"messages", info_.id, to_string(++messages_), time_cell(event.time), event.level,
-                         event.task, place + event.message + (event.hint.empty() ? "" : "; " + event.hint)});
+                         event.task,
+                         masked(place + event.message + (event.hint.empty() ? "" : "; " + event.hint))});
     }
     for (const weir::TapInfo& tap : has_ports_ ? weir::Taps(execution).list() : std::vector<weir::TapInfo>())
       add_if_changed("tap " + tap.id, tap_row(tap));
@@ -259,6 +270,7 @@ class Recorder : public weir::Observer {
   weir::ExecutionInfo info_;
   const std::string machine_ = weir::host::fact("machine");
   const std::string user_ = weir::host::fact("user");
+  std::vector<std::string> unmarked_secrets_;
   std::optional<Outbox> outbox_;
   std::atomic<bool> has_started_ = false;
 

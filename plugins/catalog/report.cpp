@@ -15,7 +15,7 @@ h1 { font-size: 1.5rem; } h2 { font-size: 1.1rem; margin-top: 2rem; }
 table { border-collapse: collapse; width: 100%; }
 th, td { text-align: left; vertical-align: top; padding: .3rem .8rem .3rem 0; border-bottom: 1px solid var(--line); }
 th { font-weight: 600; } th::first-letter { text-transform: uppercase; }
-td { overflow-wrap: anywhere; } .status, .time, .level, .runs, .seconds { white-space: nowrap; }
+td { overflow-wrap: anywhere; } .status, .time, .level, .runs, .seconds, .task { white-space: nowrap; }
 dl { display: grid; grid-template-columns: max-content auto; gap: .1rem 1rem; } dt { opacity: .7; } dd { margin: 0; }
 .timeline { width: 25%; } svg { width: 100%; height: .8rem; fill: currentColor; }
 [data-state=succeeded] :is(.status, svg) { color: var(--good); }

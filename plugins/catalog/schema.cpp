@@ -21,7 +21,7 @@ constexpr std::array<Table, 6> tables{{
      "timestamp,"
      "ended timestamp,seconds double precision,heard timestamp,machine text,run_by text",
      "project text,version integer,is_stopping integer"},
-    {"parameters", 2, "execution_id text,name text,value text,is_secret integer"},
+    {"parameters", 2, "execution_id text,name text,value text,is_secret integer,is_given integer"},
     {"tasks", 2,
      "execution_id text,path text,position integer,type text,status text,runs bigint,started timestamp,"
      "ended timestamp,seconds double precision,error text"},

@@ -28,7 +28,7 @@ class SqliteStore : public Store {
     if (weir::kit::File::create_new(address)) weir::kit::set_permissions(address, 0600);
     require(
         sqlite3_open_v2(address.c_str(), &database_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr));
-    sqlite3_busy_timeout(database_, static_cast<int>(patience.count()));
+    sqlite3_busy_timeout(database_, patience_ms_ = static_cast<int>(patience.count()));
     // So a run flushes nothing, except when the log has grown long. A power cut may lose the last runs'
     // records, and cannot damage the file.
     sqlite3_db_config(database_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
@@ -40,7 +40,7 @@ class SqliteStore : public Store {
            std::chrono::steady_clock::now() < deadline)
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
     require(status);
-    sqlite3_wal_hook(database_, empty_long_log, nullptr);
+    sqlite3_wal_hook(database_, empty_long_log, this);
   }
 
   Rows run(const std::string& sql, const Row& values) override {
@@ -71,10 +71,13 @@ class SqliteStore : public Store {
  private:
   // Each process that opens the file alone reads the whole log, and forgets how much of it had been copied
   // back.
-  static int empty_long_log(void* /*unused*/, sqlite3* database, const char* name, int pages) {
+  static int empty_long_log(void* self, sqlite3* database, const char* name, int pages) {
     constexpr int most_pages = 200;
-    if (pages > most_pages)
-      sqlite3_wal_checkpoint_v2(database, name, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+    if (pages <= most_pages) return SQLITE_OK;
+    // A reader may keep its transaction open for hours, so this does not wait.
+    sqlite3_busy_timeout(database, 0);
+    sqlite3_wal_checkpoint_v2(database, name, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+    sqlite3_busy_timeout(database, static_cast<SqliteStore*>(self)->patience_ms_);
     return SQLITE_OK;
   }
 
@@ -83,6 +86,7 @@ class SqliteStore : public Store {
   }
 
   sqlite3* database_ = nullptr;
+  int patience_ms_ = 0;
   std::map<std::string, sqlite3_stmt*> statements_;
 };
 

@@ -23,7 +23,7 @@ Json select(Catalog& catalog, std::string_view columns, std::string_view rest, c
       std::string key = names[i].substr(names[i].rfind(' ') + 1);
       std::erase(key, '"');
       const bool is_count =
-          key == "runs" || key == "rows" || key == "max_rows" || key == "version" || key == "is_secret";
+          key == "runs" || key == "rows" || key == "max_rows" || key == "version" || key.starts_with("is_");
       const Cell& cell = row[i];
       object[key] = !cell              ? Json()
                     : is_count         ? Json(std::stoll(*cell))
@@ -60,8 +60,10 @@ Json read_execution(Catalog& catalog, const std::string& id) {
   const auto part = [&](std::string_view columns, std::string_view view, std::string_view order) {
     return select(catalog, columns, format("{} where execution_id = $1 order by {}", view, order), {id});
   };
-  execution["parameters"] = part("name,value,is_secret", "weir_parameters", "name");
-  for (Json& parameter : execution["parameters"]) parameter["is_secret"] = parameter["is_secret"] == 1;
+  execution["parameters"] = part("name,value,is_secret,is_given", "weir_parameters", "name");
+  for (Json& parameter : execution["parameters"]) {
+    for (const char* flag : {"is_secret", "is_given"}) parameter[flag] = parameter[flag] == 1;
+  }
   std::map<std::string, Json> counters;
   for (const Json& count : part("task,counter,row_count as \"rows\"", "weir_rows", "counter"))
     counters[count["task"]][count["counter"].get<std::string>()] = count["rows"];

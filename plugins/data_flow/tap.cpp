@@ -1,10 +1,33 @@
 #include "tap.hpp"
 
+#include <weir/kit/print.hpp>
+
+#include <deque>
 #include <filesystem>
 
 namespace data_flow {
 
 namespace kit = weir::kit;
+
+namespace {
+
+// Value by value, since quoting would hide a secret, and a mask could break the quoting.
+weir::Column without_secrets(const weir::Context& context, const weir::Column& column,
+                             std::deque<kit::ColumnBuilder>& builders) {
+  kit::print_column(column, builders.emplace_back());
+  const weir::Column texts = builders.back().finish();
+  std::string all;
+  for (size_t row = 0; row < texts.size(); ++row)
+    all.append(texts.is_null(row) ? "" : texts.text(row)) += '\n';
+  if (context.mask(all) == all) return column;
+  kit::ColumnBuilder& masked = builders.emplace_back();
+  masked.reset(WEIR_STRING, texts.size());
+  for (size_t row = 0; row < texts.size(); ++row)
+    texts.is_null(row) ? masked.set_null(row) : masked.set_bytes(row, context.mask(texts.text(row)));
+  return masked.finish();
+}
+
+}  // namespace
 
 Tap::Tap(const weir::Context& context, const weir::TapInfo& request, weir::Schema columns)
     : request_(request),
@@ -80,11 +103,13 @@ void Tap::write(const weir::Context& context, const weir::Batch& batch) {
     rows_left_ -= rows;
     fit_file(context, batch.schema());
     std::vector<weir::Column> columns;
-    for (size_t i = 0; i < batch.width(); ++i) columns.push_back(batch[i]);
+    std::deque<kit::ColumnBuilder> builders;
+    for (size_t i = 0; i < batch.width(); ++i)
+      columns.push_back(without_secrets(context, batch[i], builders));
     encoder_.clear();
     encoder_.add(columns, 0, rows);
     file_has_rows_ = true;
-    file_.write_whole(context.mask(encoder_.text()));
+    file_.write_whole(encoder_.text());
     rows_ += rows;
   });
 }

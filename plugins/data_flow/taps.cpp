@@ -4,6 +4,8 @@
 
 #include "tap.hpp"
 
+#include <filesystem>
+
 namespace data_flow {
 
 namespace kit = weir::kit;
@@ -58,6 +60,38 @@ weir::Program compile_filter(const weir::Context& context, weir::Node filter, co
   return program;
 }
 
+// The path that a setting gives before the run, if it gives one.
+std::filesystem::path path_in(const weir::Context& context, weir::Node setting) {
+  try {
+    return setting && weir::host::shape_of(setting) == WEIR_SHAPE_ONE ? context.value(setting).text() : "";
+  } catch (const Error&) {
+    return "";
+  }
+}
+
+// Whether these settings, or any within them, list a `folder` or match a `path` so as to take the file.
+bool takes(const weir::Context& context, weir::Node settings, const std::filesystem::path& file) {
+  const auto is_within = [&](const std::filesystem::path& folder, bool recurses) {
+    const std::string own = kit::real_path(file.parent_path()) + "/";
+    return folder.is_absolute() &&
+           (recurses ? own.starts_with(kit::real_path(folder) + "/") : own == kit::real_path(folder) + "/");
+  };
+  const weir::Node recurse = settings.find("recurse");
+  if (is_within(path_in(context, settings.find("folder")),
+                recurse && weir::ascii_lower(recurse.source()) != "false") &&
+      kit::matches_pattern(path_in(context, settings.find("pattern")), file.filename()))
+    return true;
+  for (const weir::Node entry : settings.items()) {
+    const std::filesystem::path pattern =
+        entry.key() == "path" || settings.key() == "path" ? path_in(context, entry) : "";
+    const bool matches = pattern.filename().string().find_first_of("*?[") != std::string::npos &&
+                         is_within(pattern.parent_path(), false) &&
+                         kit::matches_pattern(pattern.filename(), file.filename());
+    if (matches || (entry.key() != "tasks" && takes(context, entry, file))) return true;
+  }
+  return false;
+}
+
 // Returns the output's columns, if they are known on load.
 weir::Schema check(const weir::Execution& execution, weir::TapInfo& tap) {
   respell(tap);
@@ -70,6 +104,11 @@ weir::Schema check(const weir::Execution& execution, weir::TapInfo& tap) {
     compile_filter(execution.context(), filter, columns);
   if (tap.file.ends_with('/')) throw Error("'{}' is a folder", tap.file).hint("name a file");
   kit::require_room_for(tap.file);
+  for (const weir::TaskInfo& task : tasks) {
+    if (takes(execution.context(), task.settings, tap.file))
+      throw Error("'{}' would take '{}' for one of its own files", task.path, tap.file)
+          .hint("put the tap in another folder, with --tap-dir");
+  }
   return columns;
 }
 

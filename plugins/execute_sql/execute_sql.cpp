@@ -1,4 +1,5 @@
 #include <weir/database.hpp>
+#include <weir/engine.hpp>
 #include <weir/kit/os.hpp>
 #include <weir/kit/spelling.hpp>
 #include <weir/kit/utf8.hpp>
@@ -85,10 +86,15 @@ struct ExecuteSql {
         .hint("say what it should run, once");
   }
 
+  // One that an expression names may be data, such as a file in an inbox.
+  std::string file_to_read() const {
+    return sql_file.node.is_constant() ? weir::host::locate_code(sql_file.value.text) : sql_file.value.text;
+  }
+
   // As in SSIS, the connection is checked and the statements are not.
   void validate(weir::Context& context) const {
     try {
-      if (sql_file.node) kit::require_file(sql_file.value.text);
+      if (sql_file.node) kit::require_file(file_to_read());
     } catch (Error& error) {
       context.complain(error.at(sql_file.node));
     }
@@ -103,7 +109,7 @@ struct ExecuteSql {
         throw Error("'sql_expression' did not give text").hint("build a string that is not NULL");
       return weir::Sql().code(text.text());
     }
-    std::string text = kit::File(sql_file.value.text, kit::File::Mode::read).read_all();
+    std::string text = kit::File(file_to_read(), kit::File::Mode::read).read_all();
     if (!kit::is_utf8(text)) throw Error("'{}' is not UTF-8", sql_file.value).hint("save it as UTF-8");
     if (text.starts_with(kit::byte_order_mark)) text.erase(0, kit::byte_order_mark.size());
     return {context, sql_file.node, text};

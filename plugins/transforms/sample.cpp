@@ -74,6 +74,7 @@ struct Sample : weir::Component {
     }
 
     void flush() override {
+      if (packed_rows_ == 0) return;
       owner_.spool.value().write(packed_);
       packed_.clear();
       owner_.rows_left += std::exchange(packed_rows_, 0);

@@ -70,10 +70,17 @@ class Records(Case):
             self.refuses("the catalog keeps none", "execution", "set", execution, secret)
         self.weir("execution", "start", execution, "-p", "key=swordfish1")
         self.assertIn("said  1 ***", self.show(execution)["messages"][0]["message"])
+        self.weir("run", "p.yaml", "-p", "text=host=db password = swordfish2")
+        self.weir("run", "p.yaml", "-p", "key:swordfish3", code=2)
         stored = self.sql("select * from weir_parameters") + self.sql("select * from weir_messages")
         self.assertNotIn("swordfish", "".join(stored))
         for path in self.home.rglob("*"):
             self.assertFalse(path.is_file() and b"swordfish" in path.read_bytes(), path)
+
+    def test_a_path_that_is_not_utf8(self):
+        self.write("caf\udce9/p.yaml", SAYS)
+        self.weir("run", "caf\udce9/p.yaml")
+        self.assertTrue(self.last()["path"].endswith(r"caf\xE9/p.yaml"), self.last())
 
     def test_twenty_runs_at_once(self):
         self.write("p.yaml", WAITS)
@@ -147,6 +154,17 @@ class Plans(Case):
             self.refuses("has ended: succeeded", "execution", command[0], execution, *command[1:])
         self.refuses("there is no execution", "execution", "show", "nothing")
 
+    def test_a_repeat_has_what_was_given_and_needs_its_secrets_again(self):
+        self.write("p.yaml", SAYS)
+        for name in "old", "new":
+            self.write(f"{name}.yaml", f"parameters: {{text: {name}}}")
+        self.weir("run", "p.yaml", "--env", "old.yaml", "-p", "count=2", "-p", "key=swordfish")
+        first = self.listed()[0]["execution_id"]
+        execution = self.weir("execution", "create", "--like", first, "--env", "new.yaml")
+        self.refuses("add -p key=VALUE", "execution", "start", execution)
+        self.weir("execution", "start", execution, "-p", "key=swordfish")
+        self.assertIn("said new 2 ***", self.log)
+
     def test_only_one_of_many_starts_runs_it(self):
         self.write("p.yaml", SAYS)
         execution = self.weir("execution", "create", "p.yaml")
@@ -171,6 +189,19 @@ include: [common.yaml]
 tasks:
   - {name: own, type: execute_sql, connection: db, sql_file: sql/add.sql}
   - {name: call, type: execute_package, package: parts/child.yaml}
+"""
+    INBOX = """
+weir: 1
+include: [common.yaml]
+tasks:
+  - name: each
+    type: foreach
+    files: inbox
+    as: file
+    delay_validation: true
+    tasks:
+      - {name: run, type: execute_sql, connection: db, sql_file: "${{ file }}"}
+      - {name: move, type: file_system, operation: move, source: "${{ file }}", destination: done/}
 """
     CHILD = """
 weir: 1
@@ -210,15 +241,36 @@ tasks: [{name: add, type: execute_sql, connection: db, sql: "insert into t value
         self.refuses("no version 3", "execution", "create", *newest, "--version", "3")
         self.refuses("has no package", "execution", "create", "../a.yaml", "--project", "shop")
 
+    def test_data_is_never_taken_from_a_version(self):
+        self.write("shop/main.yaml", self.INBOX)
+        self.write("shop/inbox/batch.sql", "select 'deployed'")
+        self.weir("deploy", "shop")
+        self.write("shop/inbox/batch.sql", "create table t as select 'tonight' as v")
+        self.assertEqual(self.rows_from("main.yaml", "--project", "shop"), ["tonight"])
+        self.assertEqual(list((self.folder / "shop/inbox").iterdir()), [])
+
+    def test_sql_that_was_not_deployed_does_not_run(self):
+        self.write("shop/main.yaml", self.MAIN.replace("add.sql", "add.ddl"))
+        self.write("shop/sql/add.ddl", "select 1")
+        self.weir("deploy", "shop")
+        execution = self.weir("execution", "create", "main.yaml", "--project", "shop")
+        self.refuses("is not in this version", "execution", "start", execution)
+
     def test_secrets_and_faults_are_refused(self):
         server = "connections: {db: {type: postgres, url: 'postgresql://me%s@db/x'%s}}"
         self.write("shop/live.env.yaml", server % (":swordfish", ""))
-        for parts in (":swordfish", ""), ("", ", password: swordfish"):
-            self.write("shop/more.yaml", server % parts)
+        self.write("shop/live.yaml", "parameters: {key: swordfish}")
+        for text in [
+            server % (":swordfish", ""),
+            server % ("", ", password: swordfish"),
+            server.replace("@db", "@${{ host }}") % (":swordfish", ""),
+            "parameters: {db_password: {default: swordfish}}",
+        ]:
+            self.write("shop/more.yaml", text)
             self.refuses("more.yaml:1: this is a secret", "deploy", "shop")
         self.write("shop/more.yaml", "weir: 1\ntasks: [{name: a, type: none}]")
         self.refuses("did not load", "deploy", "shop")
-        self.write("shop/more.yaml", server % ("", ", password: {from_env: PASSWORD}"))
+        self.write("shop/more.yaml", server % (":${{ key }}", ", password: {from_env: KEY}"))
         self.weir("deploy", "shop")
         self.assertNotIn("swordfish", "".join(self.sql("select contents from weir_stored_files")))
 

@@ -1,6 +1,7 @@
 """Each promise about data taps, through the options of weir run and through the catalog."""
 
 import os
+import re
 
 from harness import Case
 
@@ -92,6 +93,22 @@ class Promises:
             self.tapped((*tap, "t.csv"), code=2, **keys)
             self.assertIn(words, self.log)
             self.assertEqual(os.listdir(self.folder), ["package.yaml"])
+
+    def test_one_that_the_package_would_load_is_refused(self):
+        loop = LOOP.replace("items: [1, 2, 3]", "files: {folder: ., pattern: '*.csv'}")
+        loop = loop.replace("pass <= passes", "passes > 0").replace("pass * 10", "1")
+        source = "{name: count, type: flat_file_source, path: '*.csv', columns: {n: int64}}"
+        for package in loop, re.sub(r"\{name: count.*", source, LOOP):
+            self.write("package.yaml", package)
+            self.tapped((LOAD, "count", "t.csv"), code=2)
+            self.assertIn("for one of its own files", self.log)
+
+    def test_a_secret_is_masked_in_its_value(self):
+        secret = """parameters: {key: {sensitive: true, default: 'a"b,c'}, """
+        package = LOOP.replace("parameters: {", secret)
+        self.write("package.yaml", package.replace('"a,b"', "@key"))
+        self.tapped((LOAD, "more", "t.csv"))
+        self.assertEqual(self.numbers(), ["10,***,", "11,***,"])
 
     def test_the_spellings_of_ssis(self):
         self.tapped((r"\Package\each\load", "Paths[large.rest]", "t.csv"))

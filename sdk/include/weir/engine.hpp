@@ -34,6 +34,7 @@ struct ExecutionInfo {
     std::string name;
     Value value;
     bool is_secret;
+    bool is_given;
   };
   std::string id;
   bool was_planned = false;
@@ -110,6 +111,12 @@ inline std::string new_id() {
 inline void overlay(std::string_view folder, std::string_view copy) {
   detail::engine().overlay(to_abi(folder), to_abi(copy));
 }
+inline std::string locate_code(std::string_view path) {
+  std::string found;
+  const weir_text_sink sink = sink_into(found);
+  call(detail::engine().locate_code, to_abi(path), &sink);
+  return found;
+}
 inline uint32_t run_program(const std::vector<std::string>& arguments, std::string_view id) {
   uint32_t exit_code = WEIR_REFUSED;
   call(detail::engine().main, detail::lend(arguments).data(), arguments.size(), to_abi(id), &exit_code);
@@ -158,8 +165,8 @@ class Execution {
                                                                         {}};
           for (uint64_t i = 0; i < given->parameter_count; ++i) {
             const weir_parameter& parameter = given->parameters[i];
-            target.parameters.push_back(
-                {text_of(parameter.name), Value(parameter.value), parameter.is_secret != 0});
+            target.parameters.push_back({text_of(parameter.name), Value(parameter.value),
+                                         parameter.is_secret != 0, parameter.is_given != 0});
           }
         }};
     call(engine().describe, execution_.get(), &sink);

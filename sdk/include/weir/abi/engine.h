@@ -54,6 +54,7 @@ typedef struct weir_parameter {
   weir_str name;
   weir_value value; /* NULL if it is sensitive, or has a secret in it */
   uint64_t is_secret;
+  uint64_t is_given; /* on the command line */
 } weir_parameter;
 
 typedef struct weir_execution_info {
@@ -147,9 +148,12 @@ typedef struct weir_engine_table {
   void (*fact)(weir_str name, const weir_text_sink* sink);
   weir_status (*find_type)(weir_str kind, weir_str type, const weir_extension** extension,
                            const weir_report* report);
-  /* Before anything is loaded: in this process, each file in `copy` stands in for its namesake in `folder`.
-   */
+  /* Before anything is loaded: in this process, the packages in `copy` stand in for their namesakes in
+   * `folder`. */
   void (*overlay)(weir_str folder, weir_str copy);
+  /* For other code, such as SQL: the path to read it from. Fails if it is within that folder, and has no
+   * copy. */
+  weir_status (*locate_code)(weir_str path, const weir_text_sink* sink, const weir_report* report);
   /* Gives an id that no execution has had. */
   void (*new_id)(const weir_text_sink* sink);
   /* Does what the program does with these arguments. A run takes `id`, which nothing else may have used. */
