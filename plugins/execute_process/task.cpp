@@ -1,10 +1,10 @@
 #include <weir/files.hpp>
 #include <weir/kit/os.hpp>
+#include <weir/kit/process.hpp>
 #include <weir/kit/utf8.hpp>
 #include <weir/plugin.hpp>
 
 #include "output.hpp"
-#include "process.hpp"
 
 namespace execute_process {
 namespace {
@@ -62,13 +62,13 @@ struct ExecuteProcess {
     }
   }
 
-  Launch launch(const weir::Context& context) const {
+  kit::Launch launch(const weir::Context& context) const {
     const std::string package_folder(context.package_folder());
-    Launch result{"",
-                  {},
-                  own_environment(),
-                  working_directory.node ? working_directory.value.text : package_folder,
-                  input};
+    kit::Launch result{"",
+                       {},
+                       kit::own_environment(),
+                       working_directory.node ? working_directory.value.text : package_folder,
+                       input};
     for (const auto& [text, node] : command) {
       require_no_nul(text, node);
       result.arguments.push_back(text);
@@ -81,7 +81,7 @@ struct ExecuteProcess {
     }
     weir::Node subject = command[0].node;
     try {
-      result.program = find_program(command[0].value, package_folder, result.environment);
+      result.program = kit::find_program(command[0].value, package_folder, result.environment);
       subject = working_directory.node;
       if (subject) kit::require_folder(result.folder);
     } catch (Error& error) {
@@ -102,7 +102,7 @@ struct ExecuteProcess {
     weir::Files(context).tidy();
     Output output(context, stdout_into, "");
     Output errors(context, stderr_into, "stderr: ");
-    const Ending ending = wait_for_program(context, output, errors);
+    const kit::Ending ending = wait_for_program(context, output, errors);
 
     if (exit_code_into)
       context.set_variable(exit_code_into.source(), weir::Value::of<int32_t>(WEIR_INT32, ending.exit_code));
@@ -118,17 +118,18 @@ struct ExecuteProcess {
     context.set_variable(stdout_into.source(), weir::Value::of_text(output.captured()));
   }
 
-  Ending wait_for_program(const weir::Context& context, Output& output, Output& errors) const {
+  kit::Ending wait_for_program(const weir::Context& context, Output& output, Output& errors) const {
     const weir::Waiting waiting(context);
-    Ending ending = run_program(launch(context), {[&](std::string_view bytes) { output.add(bytes); },
-                                                  [&](std::string_view bytes) { errors.add(bytes); },
-                                                  [&] { context.stop_if_cancelled(); }});
+    kit::Ending ending =
+        kit::run_program(launch(context), {[&](std::string_view bytes) { output.add(bytes); },
+                                           [&](std::string_view bytes) { errors.add(bytes); },
+                                           [&] { context.stop_if_cancelled(); }});
     output.end_line();
     errors.end_line();
     return ending;
   }
 
-  void require_success(const Ending& ending, const std::vector<std::string>& last_lines) const {
+  void require_success(const kit::Ending& ending, const std::vector<std::string>& last_lines) const {
     const std::string said = last_lines.empty() ? "" : ": " + kit::printable(weir::join(last_lines, " | "));
     if (!ending.signal.empty()) {
       throw Error("'{}' was killed by {}{}", command[0].value, ending.signal, said)

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace execute_process {
+namespace weir::kit {
 
 using Environment = std::map<std::string, std::string>;
 
@@ -39,4 +39,4 @@ struct Ending {
 // Returns when the program ends, even if something that it started lives on.
 Ending run_program(const Launch& launch, const Listener& listener);
 
-}  // namespace execute_process
+}  // namespace weir::kit

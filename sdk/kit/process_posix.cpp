@@ -1,6 +1,5 @@
 #include <weir/kit/os.hpp>
-
-#include "process.hpp"
+#include <weir/kit/process.hpp>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -19,11 +18,10 @@
 #include <sstream>
 #include <thread>
 
-namespace execute_process {
+namespace weir::kit {
 
 namespace {
 
-using weir::Error;
 using namespace std::chrono_literals;
 
 constexpr auto grace = 3s;
@@ -260,7 +258,7 @@ std::string find_program(const std::string& name, const std::string& folder, con
     }
   } else if (is_executable(beside)) {
     return beside;
-  } else if (weir::kit::status_of(beside)) {
+  } else if (status_of(beside)) {
     throw Error("'{}' is not a program that may be run", beside)
         .hint("allow it with chmod +x, or put its interpreter first, as in [sh, {}]", name)
         .may_appear_later();
@@ -268,7 +266,7 @@ std::string find_program(const std::string& name, const std::string& folder, con
   Error error("there is no program '{}'", name);
   if (name.find(' ') != std::string::npos) {
     error.hint("there is no shell, so list the program and each argument apart: [PROGRAM, ARG, ...]");
-  } else if (!name.empty() && weir::kit::status_of(beside)) {
+  } else if (!name.empty() && status_of(beside)) {
     error.hint("for the file beside the package, write ./{}", name);
   } else {
     error.hint("install it, or check its path");
@@ -287,4 +285,4 @@ Ending run_program(const Launch& launch, const Listener& listener) {
   }
 }
 
-}  // namespace execute_process
+}  // namespace weir::kit
