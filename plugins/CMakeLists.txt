@@ -16,6 +16,6 @@ foreach(plugin
     # Connectors.
     mysql odbc postgres sqlite
     # Commands.
-    authoring catalog rehearsal)
+    authoring catalog rehearsal ui)
   add_subdirectory(${plugin})
 endforeach()

@@ -1,13 +1,17 @@
 """What recording a run costs, and how the catalog's commands fare with a long history."""
 
+import json
 import os
 import re
 import sqlite3
 import statistics
+import subprocess
+import timeit
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import measure
 import targets
@@ -55,6 +59,23 @@ def add_history(path: Path) -> str:
     return str(package)
 
 
+def page_seconds(paths: Paths, package: str, env: dict[str, str]) -> float:
+    """Time what the page asks for: the list, and then the newest execution."""
+    with subprocess.Popen([paths.weir, "ui", package], env=env, stdout=subprocess.PIPE) as server:
+        assert server.stdout
+        url = server.stdout.readline().decode().strip() + "api/packages/0/executions"
+        direct = build_opener(ProxyHandler({}))
+
+        def visit() -> None:
+            newest = json.load(direct.open(url))["executions"][0]["execution_id"]
+            json.load(direct.open(f"{url}/{newest}"))
+
+        try:
+            return statistics.median(timeit.repeat(visit, number=1, repeat=9))
+        finally:
+            server.terminate()
+
+
 def judge(paths: Paths, data: Path) -> Iterator[tuple[str, str]]:
     paths = replace(paths, data=data)
     without, recorded = flushes(paths, "off"), flushes(paths, "")
@@ -74,3 +95,6 @@ def judge(paths: Paths, data: Path) -> Iterator[tuple[str, str]]:
         claim = f"execution {' '.join(command[:2])} takes under {QUICK_SECONDS} s"
         among = f"with {EXECUTIONS:,} executions ({seconds:.3f} s)"
         yield targets.verdict(seconds < QUICK_SECONDS), f"{claim} {among}"
+    seconds = page_seconds(paths, package, env)
+    claim = f"the page's history comes in under {QUICK_SECONDS} s there ({seconds:.3f} s)"
+    yield targets.verdict(seconds < QUICK_SECONDS), claim
