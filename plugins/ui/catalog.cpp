@@ -14,9 +14,13 @@ using weir::Error;
 constexpr size_t most_tap_bytes = size_t{1} << 20;
 constexpr std::string_view most_executions = "50";
 
+Arguments with_parameters(Arguments arguments, const Package& package) {
+  for (const std::string& parameter : package.parameters) arguments.push_back("-p" + parameter);
+  return arguments;
+}
+
 Arguments with_package(Arguments arguments, const Package& package) {
   arguments.push_back(package.path);
-  for (const std::string& parameter : package.parameters) arguments.push_back("-p" + parameter);
   if (!package.environment.empty()) arguments.push_back(option("env", package.environment));
   return arguments;
 }
@@ -24,7 +28,8 @@ Arguments with_package(Arguments arguments, const Package& package) {
 }  // namespace
 
 Json Catalog::graph(const Package& package) const {
-  return Json::parse(program_.ask(with_package({"graph", "--format=json", "--validate"}, package)));
+  return Json::parse(program_.ask(
+      with_parameters(with_package({"graph", "--format=json", "--validate"}, package), package)));
 }
 
 Json Catalog::executions(const Package& package) const {
@@ -53,7 +58,8 @@ std::string Catalog::start(const Package& package, const Json& taps) const {
     program_.ask({"execution", "stop", id});
     throw;
   }
-  program_.start(id, {"execution", "start", id, "--quiet"});
+  // Only the start takes a parameter that is secret.
+  program_.start(id, with_parameters({"execution", "start", id, "--quiet"}, package));
   return id;
 }
 

@@ -26,19 +26,14 @@ struct Ui : weir::Command {
     Site site;
     CLI::App app(summary, "weir ui");
     app.add_option("package", files, "YAML files; by default, the packages in the current folder");
-    app.add_option("-p,--parameter", parameters, "Sets a parameter; may be repeated")
-        ->type_name("NAME=VALUE")
-        ->allow_extra_args(false);
-    const CLI::Option* given_environment =
-        app.add_option("--env", environment, "Replaces parameters and connections of the same name")
-            ->type_name("FILE");
+    kit::add_package_options(app, parameters, environment);
     app.add_option("--port", site.port, "By default, any that is free")->check(CLI::Range(0, 65535));
     if (!kit::parse_arguments(app, arguments)) return WEIR_SUCCEEDED;
 
     for (const std::string& parameter : parameters) {
       if (parameter.find('=') == std::string::npos) throw Error("a parameter must be given as NAME=VALUE");
     }
-    if (*given_environment) environment = existing(environment);
+    if (app.count("--env") > 0) environment = existing(environment);
     if (files.empty()) files = packages_in_current_folder();
     if (files.empty())
       throw Error("there is no package in the current folder").hint("name one, or write one with weir init");

@@ -66,7 +66,7 @@ void protect(httplib::Server& server, const Guard& guard) {
 }
 
 void route_page(httplib::Server& server, const std::string& root) {
-  server.Get(root + "([-a-z0-9.]{0,40})", [](const Request& request, Response& response) {
+  server.Get(root + "([a-z_.]{0,40})", [](const Request& request, Response& response) {
     const std::string name = request.matches[1];
     if (const std::optional<Asset> asset = find_asset(name.empty() ? "index.html" : name)) {
       response.set_content(asset->bytes.data(), asset->bytes.size(), asset->media_type);

@@ -8,7 +8,7 @@ import subprocess
 import unittest
 from contextlib import closing
 
-from harness import PROGRAM, SERVER, Case
+from recorded import PROGRAM, SERVER, Case
 
 WAITS = """
 weir: 1

@@ -3,7 +3,7 @@
 import os
 import re
 
-from harness import Case
+from recorded import Case
 
 LOOP = """
 weir: 1

@@ -6,8 +6,16 @@ from selenium.webdriver.common.by import By
 from served import Served, open_browser
 from server_test import ENDLESS
 
-LOAD = "each_file/one_file/load"
-DELAY = "delay_validation: true"
+PACKAGE = """weir: 1
+name: <i>sales
+tasks:
+  - {name: fetch, type: file_system, operation: copy, source: drop.csv, destination: <i>.csv}
+  - name: load
+    type: data_flow
+    components:
+      - {name: read, type: flat_file_source, path: <i>.csv, columns: {id: int64, <i>: string}}
+      - {name: write, type: flat_file_destination, path: out.csv}
+"""
 
 
 class Page(Served):
@@ -33,106 +41,95 @@ class Page(Served):
         self.sees(selector)
         self.browser.find_element(By.CSS_SELECTOR, selector).click()
 
-    def tap(self, path, where=""):
-        self.click(f'[data-path="{path}"] rect')
-        self.browser.find_element(By.NAME, "filter").send_keys(where)
-        self.click("#add-tap")
+    def tap(self, output, where, rows):
+        self.click("#tab-flow")
+        self.click(f'[data-path="{output}"] .pill')
+        self.sees("#tap-filter")
+        self.browser.find_element(By.ID, "tap-filter").send_keys(where)
+        self.browser.find_element(By.ID, "tap-limit").clear()
+        self.browser.find_element(By.ID, "tap-limit").send_keys(f"{rows}\n")
+        self.sees("#plan")
 
     def photograph(self, name):
         if folder := os.environ.get("WEIR_SCREENSHOTS"):
             self.browser.save_screenshot(f"{folder}/{name}.png")
 
     def test_a_cross_goes_when_validation_is_delayed_and_a_tap_shows_its_rows(self):
-        self.copy_example("daily_load")
-        good = self.read("package.yaml")
-        self.write("package.yaml", good.replace(DELAY, ""))
-        self.browser.get(self.serve())
-        self.sees(f'[data-name="{LOAD}:write"] > .cross', "line 43: ")
-        self.sees("#faults", "sales")
-        self.assertEqual(self.texts(".delayed"), [])
+        self.write("package.yaml", PACKAGE)
+        self.write("drop.csv", 'id,<i>\n1,a\n2,"<i>b,\n""c""</i>"\n3,\n4,d\n')
+        url = self.serve()
+        self.browser.get(url)
+        self.sees('.card[data-name="load"] .icon.error')
+        self.sees(".card .problem", "Line 8")
+        self.sees("#panel", "<i>.csv")
+        self.assertEqual((self.texts("h1"), self.texts("i")), (["<i>sales"], []))
         self.photograph("broken")
 
-        self.write("package.yaml", good)
-        self.sees('.delayed[data-name="each_file/one_file"]', "delayed validation")
-        self.assertEqual(self.texts(".cross"), [])
+        self.write("package.yaml", PACKAGE + "    delay_validation: true\n")
+        self.sees('.card[data-name="load"] .icon.delayed')
+        self.assertEqual(self.texts(".icon.error"), [])
 
-        self.tap(f"{LOAD}:read.error")
-        self.sees("#planned-taps", "read.error")
+        self.tap("read", "-id < -1", 2)
         self.click("#run")
-        self.sees("#execution h2", "succeeded")
-        self.sees("#tapped td", "'three' is not a valid int32")
-        self.assertEqual(self.texts("#tapped td")[:4], ["5", "2026-03-03", "Whisk", "three"])
-        self.sees(f'[data-path="{LOAD}:priced"] text', "5 rows")
-        self.assertEqual(len(self.texts("#execution .bar")), 5)
-        self.photograph("tapped")
+        self.sees("#run-status", "succeeded")
+        self.sees("#rows td", "NULL")
+        self.assertEqual(self.texts("#rows th, #rows td"),
+                         ["id", "<i>", "2", '<i>b,\n"c"</i>', "3", "NULL"])
+        self.assertEqual(self.texts("i"), [])
+        self.sees('[data-path="read"] text', "4 rows")
+        self.assertEqual((self.home / "ui-taps").stat().st_mode & 0o777, 0o700)
 
-        # A tap is for one run, and the history keeps its rows.
-        self.weir("run", "package.yaml")
-        self.wait_until(lambda: len(self.texts(".trend rect")) == 2)
-        self.click("#history tr:nth-child(2)")
-        self.wait_until(lambda: not self.texts("#tapped td"))
-        self.click("#history tr:nth-child(3)")
-        self.sees("#tapped td", "Whisk")
+        for view in "timeline", "trends":
+            self.click(f"#tab-{view}")
+            self.sees(f'[data-key="{view}"] [data-name="load"] .bar.succeeded')
+            self.photograph(view)
+        script = "return performance.getEntriesByType('resource').map(entry => entry.name)"
+        self.assertEqual({name[:len(url)] for name in self.browser.execute_script(script)}, {url})
 
     def test_a_running_flow_is_counted_tapped_and_stopped(self):
         self.write("package.yaml", ENDLESS)
         self.browser.get(self.serve())
+        self.click("#tab-flow")
         self.click("#run")
-        count = '[data-path="flow:count"] text'
-        self.sees(count, ",")
+        count = '[data-path="count"] text'
+        self.sees(count, "rows")
         first = self.texts(count)
         self.wait_until(lambda: self.texts(count) != first)
-        self.tap("flow:count", "n % 10 == 7")
-        self.sees("#tapped h2", "1,000 rows")
-        self.assertEqual({text[-1] for text in self.texts("#tapped td")}, {"7"})
+        self.tap("count", "n % 10 == 7", 20)
+        self.wait_until(lambda: [text[-1] for text in self.texts("#rows td")] == ["7"] * 20)
         self.click("#stop")
-        self.sees("#execution h2", "cancelled")
-
-    def test_users_text_stays_text(self):
-        markup = "<img src=x onerror=alert(1)>"
-        self.write("in.csv", f'{markup}\n"{markup},\n=1"\n')
-        self.write("package.yaml", f"""
-weir: 1
-tasks:
-  - name: flow
-    type: data_flow
-    components:
-      - {{name: read, type: flat_file_source, path: in.csv, columns: {{"{markup}": string}}}}
-      - {{name: write, type: flat_file_destination, path: out.csv}}
-  - {{name: end, type: assert, that: 1 == 2, message: "{markup}"}}
-""")
-        self.browser.get(self.serve())
-        self.tap("flow:read")
-        self.sees("#planned-taps", "flow:read")
-        self.click("#run")
-        self.sees("#execution .fault", markup)
-        self.sees("#tapped td", f"{markup},\n=1")
-        self.assertEqual(self.texts("#tapped th"), [markup])
-        self.assertEqual(self.texts("img"), [])
-        fetched = self.browser.execute_script(
-            "return performance.getEntriesByType('resource').map(entry => entry.name)")
-        self.assertTrue(all(url.startswith(self.browser.current_url) for url in fetched), fetched)
+        self.sees("#run-status", "cancelled")
 
     def test_broken_yaml_is_shown_and_mended(self):
         self.write("package.yaml", "weir: 1\ntasks: [\n")
         self.browser.get(self.serve())
-        self.sees("#faults .fault", "package.yaml line")
-        self.click("#run")
-        self.sees("#problem", "error")
+        self.sees("#panel td", "package.yaml:")
         self.write("package.yaml", ENDLESS)
-        self.sees('[data-name="flow:count"]')
-        self.assertEqual(self.texts(".fault"), [])
+        self.sees('.card[data-name="flow"]')
+        self.sees("#validity", "Valid")
 
-    def test_a_closed_box_shows_the_cross_of_its_contents(self):
-        self.copy_example("daily_load")
-        self.write("package.yaml", self.read("package.yaml").replace(DELAY, ""))
-        self.browser.get(self.serve())
-        self.click('[data-name="each_file"] > .toggle')
-        self.sees('[data-name="each_file"] > .cross', "line 43: ")
-        self.assertEqual(len(self.texts(".box")), 2)
+    def test_failures_handlers_and_given_values(self):
+        self.write("package.yaml", """weir: 1
+parameters: {word: {type: string}, place: {type: string}, key: {type: string, sensitive: true}}
+handlers:
+  on_failure:
+    - {name: alarm, type: log, message: alarm}
+tasks:
+  - {name: check, type: assert, that: 1 == 2, message: "${{ word }} ${{ place }} ${{ key }}"}
+  - {name: mend, type: log, message: mended, after: [{task: check, result: failure}]}
+  - {name: tidy, type: log, message: tidied, after: [{task: check, result: completion}]}
+""")
+        self.write("test.yaml", "parameters: {place: there}")
+        self.browser.get(self.serve("-p", "word=<i>hi", "-p", "key=s3cret", "--env", "test.yaml"))
+        self.sees(".card.handler")
+        self.sees(".caption.failure")
+        self.click("#run")
+        self.sees("#panel td", "<i>hi there ***")
+        self.assertNotIn("s3cret", self.browser.page_source)
+        self.photograph("failed")
 
-    def test_the_star_schema_is_drawn(self):
-        self.copy_example("star_schema")
+    def test_a_package_of_hundreds_of_tasks_is_drawn(self):
+        tasks = "".join(f"  - {{name: t{i}, type: log, message: hi}}\n" for i in range(500))
+        self.write("package.yaml", f"weir: 1\ntasks:\n{tasks}")
         self.browser.get(self.serve())
-        self.sees(".component", "slowly_changing_dimension")
-        self.photograph("star_schema")
+        self.sees('.card[data-name="t499"]')

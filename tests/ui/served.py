@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from harness import Case
+from recorded import Case
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
@@ -20,12 +20,12 @@ class Served(Case):
 
 def open_browser() -> webdriver.Chrome:
     options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
+    options.binary_location = str(shutil.which("chromium"))
     switches = """headless disable-gpu disable-quic no-first-run disable-background-networking
-        disable-component-update disable-sync window-size=1400,1060""".split()
+        disable-component-update disable-sync window-size=1200,800""".split()
     if os.geteuid() == 0:
         switches.append("no-sandbox")
     for switch in switches:
-        options.add_argument(f"--{switch}")
+        options.add_argument(f"--{switch}")  # type: ignore[no-untyped-call]
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+    return webdriver.Chrome(service=Service(str(shutil.which("chromedriver"))), options=options)

@@ -39,6 +39,9 @@ class Server(Served):
     def test_it_finds_the_packages_of_its_folder(self):
         self.assertEqual(self.ask("api/packages"), (200, '["package.yaml"]'))
 
+    def test_it_serves_no_file_of_its_folder(self):
+        self.assertEqual(self.ask("package.yaml")[0], 404)
+
     def test_it_listens_on_loopback_alone(self):
         sockets = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
         port = f":{self.url.port:04X}"

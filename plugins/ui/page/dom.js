@@ -1,82 +1,89 @@
-// Makes elements. A string is always text, never markup.
+// Building and updating elements. Text only ever becomes a text node, so none of it is read as markup.
 
-/** @typedef {Node | string | false | null | undefined} Child */
-/** @typedef {Record<string, string | number>} Attributes */
+/** @typedef {Element & Record<string, any>} Handling */
 
-/**
- * @template {Element} T
- * @param {T} element
- * @param {Attributes} attributes
- * @param {Child[]} children
- */
-function filled(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  for (const child of children) if (child) element.append(child);
+const events = ['onclick', 'ondblclick', 'onchange', 'onsubmit', 'onkeydown', 'onpointerdown', 'onpointermove'];
+
+/** @param {Element} element @param {Attributes} attributes @param {Child[]} children @returns {Element} */
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (events.includes(name)) /** @type {Handling} */ (element)[name] = value;
+    else if (value !== false && value !== null && value !== undefined) {
+      element.setAttribute(name, value === true ? '' : String(value));
+    }
+  }
+  for (const child of children) {
+    if (Array.isArray(child)) fill(element, {}, child);
+    else if (child) element.append(child);
+  }
   return element;
 }
 
-/** @type {(tag: string, attributes?: Attributes, ...children: Child[]) => HTMLElement} */
-export const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+/** @param {string} tag @param {Attributes} attributes @param {Child[]} children */
+export function html(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
 
-/** @type {(tag: string, attributes?: Attributes, ...children: Child[]) => SVGElement} */
-export const svg = (tag, attributes = {}, ...children) =>
-  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+/** @param {string} tag @param {Attributes} attributes @param {Child[]} children */
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+}
 
-/** @param {string} id */
-export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+/** @param {(string | false | undefined)[]} names */
+export function classes(...names) {
+  return names.filter(Boolean).join(' ');
+}
 
 /**
- * Lets the mouse and the keyboard press an element.
- * @template {HTMLElement | SVGElement} T
- * @param {T} element
- * @param {() => void} action
+ * Makes a shape act as a button does.
+ * @param {string} label @param {() => unknown} act @returns {Attributes}
  */
-export function pressable(element, action) {
-  element.tabIndex = 0;
-  element.setAttribute("role", "button");
-  element.onclick = action;
-  element.onkeydown = (/** @type {KeyboardEvent} */ event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
-    event.preventDefault();
-    action();
+export function pressable(label, act) {
+  return {
+    role: 'button',
+    tabindex: 0,
+    'aria-label': label,
+    onclick: act,
+    onkeydown: (/** @type {KeyboardEvent} */ event) => {
+      if (event.key !== 'Enter' && event.key !== ' ') return;
+      event.preventDefault();
+      act();
+    },
   };
-  return element;
 }
 
-/** @type {(headings: string[], rows: HTMLElement[]) => HTMLElement} */
-export const table = (headings, rows) =>
-  html("div", { class: "scrolls" },
-    html("table", {}, html("tr", {}, ...headings.map((heading) => html("th", {}, heading))), ...rows));
+/** @param {string[]} headings @param {Child} rows @param {Attributes} attributes */
+export function table(headings, rows, attributes = {}) {
+  const head = html('tr', {}, headings.map((text) => html('th', {scope: 'col'}, text)));
+  return html('table', attributes, html('thead', {}, head), html('tbody', {}, rows));
+}
 
-/** @type {(attributes: Attributes, cells: Child[]) => HTMLElement} */
-export const row = (attributes, cells) => html("tr", attributes, ...cells.map((cell) => html("td", {}, cell)));
-
-/** @type {Map<string, string>} */
-const shown = new Map();
+/** @param {string} text */
+export function note(text) {
+  return html('p', {class: 'note'}, text);
+}
 
 /**
- * Fills a section only if its data changed, so that a selection or a scroll position lasts.
- * @param {string} id
- * @param {unknown} data
- * @param {() => Child[]} draw
+ * Makes `shown` like `wanted` in place, which keeps the focus, the scrolling and what is being typed.
+ * An element whose `data-key` differs is replaced.
+ * @param {ChildNode} shown @param {ChildNode} wanted
  */
-export function show(id, data, draw) {
-  const text = JSON.stringify(data);
-  if (shown.get(id) === text) return;
-  shown.set(id, text);
-  byId(id).textContent = "";
-  filled(byId(id), {}, draw());
+export function patch(shown, wanted) {
+  if (!(shown instanceof Element && wanted instanceof Element)) {
+    if (!shown.isEqualNode(wanted)) shown.replaceWith(wanted);
+    return;
+  }
+  if (shown.tagName !== wanted.tagName || shown.getAttribute('data-key') !== wanted.getAttribute('data-key')) {
+    shown.replaceWith(wanted);
+    return;
+  }
+  for (const name of shown.getAttributeNames()) if (!wanted.hasAttribute(name)) shown.removeAttribute(name);
+  for (const {name, value} of wanted.attributes) {
+    if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
+  }
+  for (const name of events) /** @type {Handling} */ (shown)[name] = /** @type {Handling} */ (wanted)[name];
+  const before = [...shown.childNodes];
+  const after = [...wanted.childNodes];
+  after.forEach((child, i) => (i < before.length ? patch(before[i], child) : shown.append(child)));
+  for (const child of before.slice(after.length)) child.remove();
 }
-
-/** @param {number} count */
-export const countText = (count) => `${count.toLocaleString("en")} ${count === 1 ? "row" : "rows"}`;
-
-/** @param {number | null} seconds */
-export function durationText(seconds) {
-  if (seconds === null) return "";
-  if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
-  return seconds < 120 ? `${seconds.toFixed(1)} s` : `${Math.round(seconds / 60)} min`;
-}
-
-/** @param {string} time As the catalog has it, in UTC. */
-export const moment = (time) => new Date(`${time.replace(" ", "T")}Z`);

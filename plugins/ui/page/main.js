@@ -1,126 +1,85 @@
-// Keeps the page up to date with the server, and passes on what the user does.
+// Puts the page together, and draws it again whenever the state changes.
+import {openPackage, showFlow, showView} from './actions.js';
+import {request} from './api.js';
+import {zoomBy, zoomToFit} from './canvas.js';
+import {controlFlow} from './control_flow.js';
+import {dataFlow} from './data_flow.js';
+import {html, note, patch} from './dom.js';
+import {header} from './header.js';
+import {inspector} from './inspector.js';
+import {flowsOf} from './model.js';
+import {panel} from './panel.js';
+import {sidebar} from './sidebar.js';
+import {state, update} from './state.js';
+import {keepInSync} from './sync.js';
+import {tabs} from './tabs.js';
+import {timeline} from './timeline.js';
+import {trends} from './trends.js';
 
-import { byId } from "./dom.js";
-import { Drawing, isSamePath } from "./drawing.js";
-import { showExecution, showFaults, showHistory, showPlannedTaps, showTapped } from "./panels.js";
+const views = [['control', 'Control flow'], ['flow', 'Data flow'], ['timeline', 'Timeline'], ['trends', 'Trends']];
 
-const POLL_MILLISECONDS = 700;
-
-/** @type {(path: string, body?: unknown) => Promise<any>} With a body, it is a POST. */
-async function ask(path, body = undefined) {
-  const response = await fetch(`api/${path}`, body === undefined ? {} : { method: "POST", body: JSON.stringify(body) })
-    .catch(() => { throw new Error("weir ui has ended. Start it again, and open the address that it prints."); });
-  if (response.ok) return response.json();
-  throw new Error(response.status === 400 ? (await response.json()).error : await response.text());
+/** @returns {Child} */
+function view() {
+  const {graph} = state;
+  if (state.view === 'timeline') return timeline(state.run);
+  if (!graph) return note('Reading the package…');
+  if (state.view === 'trends') return trends(graph);
+  if (graph.tasks.length === 0) return note('There is no task to draw. Mend the problems below, and save the file.');
+  if (state.view === 'control') return controlFlow(graph);
+  const flow = flowsOf(graph).find(({path}) => path === state.flow);
+  return flow ? dataFlow(flow) : note('This package has no data flow to draw.');
 }
 
-const packageIndex = new URLSearchParams(location.search).get("package") || "0";
-const api = `packages/${Number(packageIndex)}`;
-const drawing = new Drawing(byId("graph"), askForTap);
-const state = {
-  version: /** @type {string | null} */ (null),
-  // With none chosen, the page follows the newest.
-  chosen: "",
-  execution: /** @type {Execution | null} */ (null),
-  taps: /** @type {TapRequest[]} */ ([]),
-  refusal: "",
-};
-
-const isLive = () => !!state.execution && state.execution.status === "running";
-const executionApi = () => `${api}/executions/${state.execution ? state.execution.execution_id : ""}`;
-
-function paint() {
-  const { execution, taps } = state;
-  drawing.paint(execution ? execution.tasks : [], [...taps, ...(execution && isLive() ? execution.taps : [])]);
-  showPlannedTaps(taps, (index) => act(async () => { state.taps.splice(index, 1); }));
-  byId("stop").hidden = !isLive();
+function flowChooser() {
+  const paths = state.graph && state.view === 'flow' ? flowsOf(state.graph).map(({path}) => path) : [];
+  const onchange = (/** @type {Event} */ event) => showFlow(paths[/** @type {HTMLSelectElement} */ (event.target).selectedIndex]);
+  return paths.length > 0 && html('select', {id: 'flow', 'aria-label': 'Data flow', onchange},
+    paths.map((path) => html('option', {selected: path === state.flow, 'data-key': String(path === state.flow)}, path)));
 }
 
-async function refreshPackage() {
-  const version = await ask(`${api}/version`);
-  if (version === state.version) return;
-  const graph = await ask(`${api}/graph`);
-  Object.assign(state, { version });
-  document.title = `${graph.name} · weir`;
-  drawing.draw(graph);
-  showFaults(graph);
+function alerts() {
+  return html('div', {id: 'alerts', role: 'alert'},
+    !state.isConnected && html('div', {class: 'callout warning'}, 'weir ui has ended. Start it again, and open its new address.'),
+    state.refusal !== '' && html('div', {class: 'callout error'}, html('span', {class: 'grow'}, state.refusal),
+      html('button', {class: 'plain', 'aria-label': 'Dismiss', onclick: () => update({refusal: ''})}, '×')));
 }
 
-async function refreshExecution() {
-  /** @type {Summary[]} */
-  const executions = (await ask(`${api}/executions`)).executions;
-  const id = state.chosen || (executions.length ? executions[0].execution_id : "");
-  const known = state.execution;
-  const isFinal = known && known.execution_id === id && !["created", "running"].includes(known.status);
-  if (id && !isFinal) {
-    /** @type {Execution} */
-    const execution = await ask(`${api}/executions/${id}`);
-    Object.assign(state, { execution });
-    showExecution(execution);
-    showTapped(execution.taps, await Promise.all(execution.taps.map((tap, index) =>
-      (tap.rows ? ask(`${api}/executions/${id}/taps/${index}`) : null))));
-  }
-  showHistory(executions, id, (chosen) => act(async () => { state.chosen = chosen; }));
+function draw() {
+  document.title = `${state.packages[state.package]} · weir`;
+  const viewTabs = views.map(([id, content]) => ({id, content, isCurrent: id === state.view, press: () => showView(id)}));
+  patch(/** @type {Element} */ (document.getElementById('app')), html('div', {id: 'app'},
+    header(),
+    sidebar(),
+    html('main', {},
+      html('div', {class: 'tab-bar'}, tabs('View', viewTabs), flowChooser()),
+      alerts(),
+      html('div', {id: 'view', role: 'tabpanel'}, view())),
+    inspector(),
+    panel()));
 }
 
-// One thing at a time, so that a slow answer cannot replace a newer one.
-let queue = Promise.resolve();
-
-/** @param {() => Promise<void>} [action] What it refuses stays on the page until the next action. */
-function act(action) {
-  queue = queue.then(async () => {
-    if (action) state.refusal = await action().then(() => "", (error) => error.message);
-    const failure = await refreshPackage().then(refreshExecution).then(() => "", (error) => error.message);
-    byId("problem").textContent = state.refusal || failure;
-    paint();
-  });
-  return queue;
-}
-
-/** @param {RowPath} path */
-function askForTap(path) {
-  const dialog = /** @type {HTMLDialogElement} */ (byId("tap-dialog"));
-  byId("tap-path").textContent = path.output;
-  byId("add-tap").textContent = isLive() ? "Tap the running flow" : "Tap the next run";
-  dialog.returnValue = "";
-  dialog.onclose = () => {
-    if (dialog.returnValue !== "add") return;
-    const form = new FormData(/** @type {HTMLFormElement} */ (dialog.firstElementChild));
-    const tap = { ...path, max_rows: Number(form.get("max_rows")), filter: String(form.get("filter")).trim() };
-    act(async () => {
-      if (isLive()) await ask(`${executionApi()}/taps`, tap);
-      else state.taps = [...state.taps.filter((other) => !isSamePath(other, tap)), tap];
-    });
-  };
-  dialog.showModal();
-}
-
-/** @param {MouseEvent} event */
-function run(event) {
-  // A double click must not load twice.
-  if (event.detail > 1) return;
-  const button = /** @type {HTMLButtonElement} */ (byId("run"));
-  button.disabled = true;
-  act(async () => {
-    const chosen = await ask(`${api}/executions`, { taps: state.taps });
-    Object.assign(state, { chosen, taps: [] });
-  }).then(() => { button.disabled = false; });
+/** @param {KeyboardEvent} event */
+function useShortcut(event) {
+  if (event.key === 'Escape') update({refusal: '', choice: null});
+  const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  const numbered = views[Number(event.key) - 1];
+  if (numbered) showView(numbered[0]);
+  if (event.key === '+' || event.key === '=') zoomBy(1.25);
+  if (event.key === '-') zoomBy(0.8);
+  if (event.key === '0') zoomToFit();
 }
 
 async function start() {
-  const choice = /** @type {HTMLSelectElement} */ (byId("package"));
   /** @type {string[]} */
-  const labels = await ask("packages");
-  choice.append(...labels.map((label, index) => new Option(label, String(index))));
-  choice.value = packageIndex;
-  choice.onchange = () => { location.search = `package=${choice.value}`; };
-  byId("run").onclick = run;
-  byId("stop").onclick = () => act(() => ask(`${executionApi()}/stop`, {}));
-  byId("validate").onclick = () => act(async () => { state.version = null; });
-  for (;;) {
-    if (!document.hidden) await act();
-    await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
-  }
+  const packages = await request('packages');
+  Object.assign(state, {packages, plans: packages.map(() => [])});
+  document.addEventListener('statechange', draw);
+  document.addEventListener('keydown', useShortcut);
+  window.addEventListener('resize', draw);
+  const index = Number(location.hash.slice(1));
+  await openPackage(index in packages ? index : 0);
+  keepInSync();
 }
 
-start().catch((error) => { byId("problem").textContent = error.message; });
+start();
