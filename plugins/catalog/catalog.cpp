@@ -46,7 +46,7 @@ void make_private_folder(const std::string& path) {
 
 std::string Catalog::address() {
   const char* given = std::getenv("WEIR_CATALOG");
-  const std::string text = given == nullptr ? "" : given;
+  std::string text = given == nullptr ? "" : given;
   if (text.empty()) return weir::host::fact("state_folder") + "/catalog.db";
   if (text == "off") return "";
   if (text.starts_with("postgres://") || text.starts_with("postgresql://") ||

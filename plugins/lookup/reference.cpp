@@ -48,7 +48,7 @@ void Reference::add(const weir::Batch& rows) {
   for (size_t row = 0; row < rows.rows(); ++row) {
     if (keys.has_null(row) && !shape_.matches_nulls) continue;
     if (!expected_.empty() && (entries[row] == absent || !is_expected_[entries[row]])) continue;
-    if (starts != nullptr && is_past((*starts)[row], *ends, row)) continue;
+    if (starts != nullptr && ends != nullptr && is_past((*starts)[row], *ends, row)) continue;
     const uint32_t entry = index_.add(keys, row);
     spans_.resize(index_.size());
     const auto number = static_cast<uint32_t>(rows_.count());

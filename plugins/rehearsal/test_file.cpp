@@ -77,8 +77,7 @@ std::string shown(const Value& value) {
 
 // Values are compared as their column's type, so 1.5 is 1.50.
 void require_rows(const Rows& found, const Rows& expected) {
-  for (size_t i = 0; i < expected.columns.size(); ++i)
-    kit::require_column(found.columns, expected.columns[i].name, nullptr);
+  for (const weir::Field& column : expected.columns) kit::require_column(found.columns, column.name, nullptr);
   if (found.values.size() != expected.values.size())
     throw Error("expected {} row{}, and found {}", expected.values.size(),
                 expected.values.size() == 1 ? "" : "s", found.values.size());
