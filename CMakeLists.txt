@@ -23,10 +23,13 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<CXX_COMPILER_ID:GNU>:-
 # The program finds its plugins in ../lib/weir/plugins, both here and when installed.
 set(WEIR_PLUGIN_FOLDER ${CMAKE_BINARY_DIR}/lib/weir/plugins)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
+
 add_subdirectory(sdk)
 target_compile_options(weir_kit PRIVATE ${WEIR_HOT})
 add_subdirectory(core)
 add_subdirectory(plugins)
+add_subdirectory(packaging)
 if(WEIR_TESTS)
   enable_testing()
   add_subdirectory(tests)

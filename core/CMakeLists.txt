@@ -17,7 +17,7 @@ add_library(weir_core STATIC
   package/diagnostics.cpp package/keys.cpp package/loader.cpp package/overlay.cpp package/parameters.cpp
   package/selection.cpp package/settings.cpp package/tasks.cpp package/variables.cpp package/yaml.cpp
   platform/posix.cpp
-  registry/library.cpp registry/registry.cpp
+  registry/fitting.cpp registry/library.cpp registry/registry.cpp registry/table_defaults.cpp
   runtime/calls.cpp runtime/context.cpp runtime/engine_table.cpp runtime/events.cpp runtime/execution.cpp
   runtime/frame.cpp runtime/host_tables.cpp runtime/pass.cpp runtime/plan.cpp runtime/run_lock.cpp runtime/runner.cpp
   runtime/system_variables.cpp runtime/values.cpp runtime/workers.cpp
@@ -33,5 +33,8 @@ add_executable(weir cli/describe.cpp cli/inspect.cpp cli/live_tree.cpp cli/main.
 target_compile_definitions(weir PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weir PRIVATE weir_core CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_options(weir PRIVATE "LINKER:--as-needed")
-set_target_properties(weir PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+# The tarball brings libraries with it. Only the older kind of path serves the plugins too.
+target_link_options(weir PRIVATE "LINKER:--disable-new-dtags")
+set_target_properties(weir PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin
+  INSTALL_RPATH "$ORIGIN/../lib/weir/libraries" BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS weir RUNTIME DESTINATION bin)

@@ -1,9 +1,25 @@
 # Built-in plugins are built as anyone's are: against the SDK, with no sight of the core.
+# One with large dependencies names the PACKAGE that it is shipped in.
 function(add_builtin_plugin name)
-  weir_add_plugin(${name} FOLDER ${WEIR_PLUGIN_FOLDER} ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PACKAGE" "")
+  weir_add_plugin(${name} FOLDER ${WEIR_PLUGIN_FOLDER} ${arg_UNPARSED_ARGUMENTS})
   target_compile_definitions(${name} PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
-  install(TARGETS ${name} LIBRARY DESTINATION lib/weir/plugins)
-  install(FILES ${WEIR_PLUGIN_FOLDER}/${name}.manifest DESTINATION lib/weir/plugins)
+  set_property(TARGET weir APPEND PROPERTY WEIR_PLUGINS ${name})
+  if(NOT arg_PACKAGE)
+    set(arg_PACKAGE program)
+  endif()
+  weir_install_plugin(${name} COMPONENT ${arg_PACKAGE})
+endfunction()
+
+# Writes an initialiser of {name, text} for each of a folder's files that is named.
+function(embed_texts output folder)
+  set(entries "")
+  foreach(name ${ARGN})
+    file(READ ${folder}/${name} text)
+    string(APPEND entries "{\"${name}\", R\"weir(${text})weir\"},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${name})
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "@entries@" @ONLY)
 endfunction()
 
 foreach(plugin
@@ -16,6 +32,6 @@ foreach(plugin
     # Connectors.
     mysql odbc postgres sqlite
     # Commands.
-    authoring catalog rehearsal ui)
+    authoring catalog plugin_tools rehearsal ui)
   add_subdirectory(${plugin})
 endforeach()

@@ -17,9 +17,10 @@ add_library(weir_kit STATIC
   kit/os_posix.cpp kit/packed_rows.cpp kit/parse.cpp kit/print.cpp kit/records.cpp kit/row_errors.cpp
   kit/scan_number.cpp kit/scan_temporal.cpp kit/server_rounding.cpp kit/server_rows.cpp kit/server_sql.cpp
   kit/server_text.cpp kit/sorter.cpp kit/spelling.cpp kit/spool.cpp kit/sql_changes.cpp kit/sql_text.cpp
-  kit/process_posix.cpp kit/sqlite_sql.cpp kit/tape.cpp kit/utf8.cpp)
+  kit/process_posix.cpp kit/sqlite_sql.cpp kit/tape.cpp kit/trial.cpp kit/utf8.cpp)
 target_include_directories(weir_kit SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(weir_kit PUBLIC weir_sdk PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float> ${UTF8PROC_LIBRARY})
+target_link_libraries(weir_kit PUBLIC weir_sdk
+  PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float> $<BUILD_INTERFACE:${UTF8PROC_LIBRARY}> $<INSTALL_INTERFACE:utf8proc>)
 set_target_properties(weir_kit PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
@@ -35,8 +36,18 @@ foreach(part sdk kit manifest)
 endforeach()
 include(cmake/WeirPlugin.cmake)
 
+# A project that fetches the SDK builds only what it links, and installs none of it.
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT CMAKE_PROJECT_NAME STREQUAL "weir")
+  set_target_properties(weir_kit PROPERTIES EXCLUDE_FROM_ALL ON)
+  return()
+endif()
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME sdk)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(WeirConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(TARGETS weir_sdk weir_kit weir_manifest EXPORT WeirTargets
   ARCHIVE DESTINATION lib RUNTIME DESTINATION libexec/weir)
 install(DIRECTORY include/weir DESTINATION include)
 install(EXPORT WeirTargets NAMESPACE Weir:: DESTINATION lib/cmake/Weir)
-install(FILES cmake/WeirConfig.cmake cmake/WeirPlugin.cmake cmake/plugin.map DESTINATION lib/cmake/Weir)
+install(FILES cmake/WeirConfig.cmake cmake/WeirPlugin.cmake cmake/plugin.map
+  ${CMAKE_CURRENT_BINARY_DIR}/WeirConfigVersion.cmake DESTINATION lib/cmake/Weir)

@@ -12,6 +12,22 @@ weir_add_plugin(probes SOURCES fixtures/probes.cpp FOLDER ${fixtures}/good)
 weir_add_plugin(plain_c SOURCES fixtures/plain_c.c FOLDER ${fixtures}/good)
 weir_add_plugin(future SOURCES fixtures/plain_c.c FOLDER ${fixtures}/future)
 target_compile_definitions(future PRIVATE CLAIMED_ABI=99)
+weir_add_plugin(shorter SOURCES fixtures/resized.c FOLDER ${fixtures}/shorter)
+weir_add_plugin(longer SOURCES fixtures/resized.c FOLDER ${fixtures}/longer)
+target_compile_definitions(longer PRIVATE LONGER)
+# These are built as they were when the ABI was kept.
+foreach(plugin plain_c shorter longer)
+  target_include_directories(${plugin} BEFORE PRIVATE sdk/abi1)
+endforeach()
+# Without the helper, so that they have no manifest.
+foreach(plugin faulty exporter)
+  add_library(${plugin} MODULE fixtures/faulty.cpp)
+  target_link_libraries(${plugin} PRIVATE Weir::sdk)
+  set_target_properties(${plugin} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${fixtures}/${plugin})
+endforeach()
+target_link_options(faulty PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/sdk/cmake/plugin.map")
+target_compile_definitions(exporter PRIVATE EXPORTS_MORE)
+target_link_options(exporter PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/fixtures/exporter.map")
 add_library(flush_hook MODULE fixtures/flush_hook.c)
 set_target_properties(flush_hook PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${fixtures})
 add_library(no_plugin MODULE fixtures/no_plugin.c)
@@ -54,6 +70,18 @@ foreach(part history taps)
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/catalog)
   set_tests_properties(catalog_${part} PROPERTIES ENVIRONMENT "WEIR_PROGRAM=$<TARGET_FILE:weir>")
 endforeach()
+
+foreach(part check compatibility)
+  add_test(NAME plugin_${part} COMMAND ${WEIR_PYTHON} -B -m unittest ${part}_test
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/sdk)
+  set_tests_properties(plugin_${part} PROPERTIES ENVIRONMENT "WEIR_PROGRAM=$<TARGET_FILE:weir>;PYTHONPATH=../catalog")
+endforeach()
+
+# The sdk lane builds these against an installation. They are here only so that clang-tidy sees them.
+file(GLOB_RECURSE samples CONFIGURE_DEPENDS ../sdk/examples/*.c ../sdk/examples/*.cpp ../sdk/templates/*.cpp)
+add_library(samples OBJECT EXCLUDE_FROM_ALL ${samples})
+target_link_libraries(samples PRIVATE Weir::sdk)
+target_compile_definitions(samples PRIVATE WEIR_TEST_PROGRAM="" WEIR_TEST_PLUGINS="")
 
 foreach(part components loads scripts transactions types)
   add_test(NAME sqlite_conforms_in_${part} COMMAND ${WEIR_PYTHON} -B -m unittest ${part}_test

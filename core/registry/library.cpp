@@ -2,6 +2,8 @@
 
 #include <weir/error.hpp>
 
+#include "core/registry/fitting.hpp"
+
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
 
@@ -28,12 +30,6 @@ const boost::dll::shared_library& open_for_good(const std::string& path) {
   }
 }
 
-bool is_complete(const weir_extension* extension) {
-  return extension != nullptr && extension->size >= sizeof(weir_extension) && extension->kind.size > 0 &&
-         extension->type.size > 0 && extension->table != nullptr && extension->create != nullptr &&
-         extension->destroy != nullptr;
-}
-
 }  // namespace
 
 void require_abi_version(uint64_t version) {
@@ -52,12 +48,7 @@ const weir_plugin& load_plugin(const std::string& path, const weir_host& host) {
   const weir_plugin* plugin = library.get<weir_entry>(WEIR_ENTRY_NAME)(&host);
   if (plugin == nullptr) throw Error("it failed while declaring its types").hint("report this to its author");
   require_abi_version(plugin->abi_version);
-  if (plugin->size < sizeof(weir_plugin) ||
-      !std::all_of(plugin->extensions, plugin->extensions + plugin->extension_count, is_complete)) {
-    throw Error("its declaration is incomplete")
-        .hint("each type needs a size, kind, name, table, create and destroy");
-  }
-  return *plugin;
+  return fitted(*plugin);
 }
 
 std::string program_path() { return boost::dll::program_location().string(); }

@@ -12,6 +12,12 @@ namespace weir::core {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+fs::path manifest_of(const std::string& library) { return fs::path(library).replace_extension(".manifest"); }
+
+}  // namespace
+
 std::vector<std::string> Registry::standard_folders() {
   std::vector<std::string> folders{fs::path(program_path()).parent_path().parent_path() / "lib/weir/plugins"};
   const char* more = std::getenv("WEIR_PLUGIN_PATH");
@@ -49,21 +55,29 @@ void Registry::add(const std::string& path) {
     library.fault = error;
   }
   load(library);
+  for (const Key& key : declared_by(library)) providers_.emplace(key, index);
+}
+
+std::set<Registry::Key> Registry::declared_by(const Library& library) {
+  std::set<Key> keys;
   for (const weir_extension* extension : library.extensions())
-    providers_.emplace(Key(from_abi(extension->kind), from_abi(extension->type)), index);
+    keys.emplace(from_abi(extension->kind), from_abi(extension->type));
+  return keys;
 }
 
 bool Registry::read_manifest(size_t library) {
-  const auto file = kit::File::open_if_present(
-      fs::path(libraries_[library].path).replace_extension(".manifest"), kit::File::Mode::read);
+  const auto file = kit::File::open_if_present(manifest_of(libraries_[library].path), kit::File::Mode::read);
   const std::vector<std::string> lines = split(file ? file->read_all() : "", '\n');
   if (lines.empty() || lines[0] != "weir-manifest 1") return false;
+  std::set<Key> listed;
   for (const std::string& line : lines) {
     const std::vector<std::string> words = split(line, ' ');
     if (words.size() == 2 && words[0] == "abi")
       require_abi_version(std::strtoull(words[1].c_str(), nullptr, 10));
-    if (words.size() == 3 && words[0] == "provides") providers_.emplace(Key(words[1], words[2]), library);
+    if (words.size() == 3 && words[0] == "provides") listed.emplace(words[1], words[2]);
   }
+  for (const Key& key : listed) providers_.emplace(key, library);
+  libraries_[library].has_manifest = true;
   return true;
 }
 
@@ -71,9 +85,31 @@ void Registry::load(Library& library) {
   if (library.plugin != nullptr || library.fault) return;
   try {
     library.plugin = &load_plugin(library.path, host_);
+    if (library.has_manifest) require_fresh_manifest(library);
   } catch (...) {
     library.fault = Error::current();
   }
+}
+
+void Registry::require_fresh_manifest(const Library& library) const {
+  std::set<Key> listed;
+  for (const auto& [key, index] : providers_) {
+    if (&libraries_[index] == &library) listed.insert(key);
+  }
+  if (listed == declared_by(library)) return;
+  throw Error("its manifest lists other types than it has")
+      .hint("rebuild the plugin, or delete {}", manifest_of(library.path));
+}
+
+// A library that was replaced without its manifest may have the type after all.
+Registry::Library* Registry::find_unlisted(const Key& key) {
+  for (Library& library : libraries_) {
+    std::error_code gone;
+    if (fs::last_write_time(library.path, gone) <= fs::last_write_time(manifest_of(library.path), gone)) continue;
+    load(library);
+    if (declared_by(library).contains(key)) return &library;
+  }
+  return nullptr;
 }
 
 bool Registry::has(std::string_view kind, std::string_view type) const {
@@ -99,21 +135,20 @@ Error Registry::missing(std::string_view kind, std::string_view type) const {
 const weir_extension& Registry::require(std::string_view kind, std::string_view type) {
   const std::lock_guard lock(mutex_);
   const auto [first, end] = providers_.equal_range(Key(kind, type));
-  if (first == end) throw missing(kind, type);
-  Library& library = libraries_[first->second];
-  if (std::next(first) != end) {
-    throw Error("both {} and {} provide the {} '{}'", library.path, libraries_[std::next(first)->second].path,
+  Library* library = first == end ? find_unlisted(Key(kind, type)) : &libraries_[first->second];
+  if (library == nullptr) throw missing(kind, type);
+  if (std::distance(first, end) > 1) {
+    throw Error("both {} and {} provide the {} '{}'", library->path, libraries_[std::next(first)->second].path,
                 kind, type)
         .hint("remove one of them");
   }
-  load(library);
-  if (library.fault)
-    throw Error(*library.fault).within(format("the {} '{}' needs {}", kind, type, library.path));
-  for (const weir_extension* extension : library.extensions()) {
-    if (from_abi(extension->kind) == kind && from_abi(extension->type) == type) return *extension;
-  }
-  throw Error("{} has no {} '{}', though its manifest says so", library.path, kind, type)
-      .hint("rebuild the plugin, or delete the .manifest file beside it");
+  load(*library);
+  if (library->fault)
+    throw Error(*library->fault).within(format("the {} '{}' needs {}", kind, type, library->path));
+  const auto extensions = library->extensions();
+  return **std::find_if(extensions.begin(), extensions.end(), [&](const weir_extension* extension) {
+    return from_abi(extension->kind) == kind && from_abi(extension->type) == type;
+  });
 }
 
 std::vector<Registry::Library> Registry::faulty() {

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <span>
 
 namespace weir::core {
@@ -25,6 +26,7 @@ class Registry {
     std::string path;
     const weir_plugin* plugin = nullptr;
     std::optional<Error> fault;
+    bool has_manifest = false;
 
     std::span<const weir_extension* const> extensions() const {
       if (plugin == nullptr) return {};
@@ -51,7 +53,10 @@ class Registry {
 
   void add(const std::string& path);
   bool read_manifest(size_t library);
+  static std::set<Key> declared_by(const Library& library);
   void load(Library& library);
+  void require_fresh_manifest(const Library& library) const;
+  Library* find_unlisted(const Key& key);
   Error missing(std::string_view kind, std::string_view type) const;
 
   std::vector<std::string> folders_;

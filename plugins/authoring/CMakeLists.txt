@@ -2,14 +2,8 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # weir init writes the daily load example, so that what it writes is tested.
-set(example ${PROJECT_SOURCE_DIR}/configs/daily_load)
-set(entries "")
-foreach(name package.yaml production.env.yaml inbox/sales_20260302.csv inbox/sales_20260303.csv)
-  file(READ ${example}/${name} text)
-  string(APPEND entries "{\"${name}\", R\"weir(${text})weir\"},\n")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${example}/${name})
-endforeach()
-file(CONFIGURE OUTPUT example.inc CONTENT "@entries@" @ONLY)
+embed_texts(example.inc ${PROJECT_SOURCE_DIR}/configs/daily_load
+  package.yaml production.env.yaml inbox/sales_20260302.csv inbox/sales_20260303.csv)
 
 add_builtin_plugin(authoring SOURCES commands.cpp graph.cpp graph_json.cpp schema.cpp
   LIBRARIES Weir::kit CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -15,5 +15,5 @@ add_builtin_plugin(catalog SOURCES recorder.cpp sqlite_store.cpp LIBRARIES catal
 add_builtin_plugin(catalog_commands SOURCES commands.cpp planning.cpp projects.cpp report.cpp views.cpp
   LIBRARIES catalog_shared CLI11::CLI11 nlohmann_json::nlohmann_json)
 if(PostgreSQL_FOUND)
-  add_builtin_plugin(catalog_postgres SOURCES postgres_store.cpp LIBRARIES PostgreSQL::PostgreSQL)
+  add_builtin_plugin(catalog_postgres PACKAGE postgres SOURCES postgres_store.cpp LIBRARIES PostgreSQL::PostgreSQL)
 endif()

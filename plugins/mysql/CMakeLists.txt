@@ -4,7 +4,7 @@ if(NOT MARIADB_INCLUDE_FOLDER OR NOT MARIADB_LIBRARY)
   message(STATUS "MariaDB Connector/C was not found, so the mysql connector is left out")
   return()
 endif()
-add_builtin_plugin(mysql SOURCES address.cpp connection.cpp connector.cpp loading.cpp session.cpp statement.cpp
+add_builtin_plugin(mysql PACKAGE mysql SOURCES address.cpp connection.cpp connector.cpp loading.cpp session.cpp statement.cpp
                    LIBRARIES Weir::kit ${MARIADB_LIBRARY})
 target_include_directories(mysql SYSTEM PRIVATE ${MARIADB_INCLUDE_FOLDER})
 set_source_files_properties(loading.cpp PROPERTIES COMPILE_OPTIONS "${WEIR_HOT}")

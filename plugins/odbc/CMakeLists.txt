@@ -5,7 +5,7 @@ if(NOT ODBC_FOUND OR NOT ODBCINST_LIBRARY)
   return()
 endif()
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
-add_builtin_plugin(odbc
+add_builtin_plugin(odbc PACKAGE odbc
   SOURCES catalog.cpp connection.cpp connection_string.cpp connector.cpp loading.cpp parameters.cpp postgres_text.cpp
           product.cpp results.cpp session.cpp sqlite_rows.cpp statement.cpp transcoder.cpp types.cpp
   LIBRARIES Weir::kit ODBC::ODBC ${ODBCINST_LIBRARY} ${XXHASH_LIBRARY})

@@ -4,7 +4,7 @@ if(NOT PostgreSQL_FOUND)
   return()
 endif()
 find_package(Threads REQUIRED)
-add_builtin_plugin(postgres
+add_builtin_plugin(postgres PACKAGE postgres
   SOURCES address.cpp binary.cpp commits.cpp connector.cpp errors.cpp link.cpp reading.cpp statements.cpp tables.cpp
           types.cpp writing.cpp
   LIBRARIES Weir::kit PostgreSQL::PostgreSQL Threads::Threads)

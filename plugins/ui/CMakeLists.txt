@@ -22,7 +22,7 @@ foreach(path ${page} ${DAGRE_SCRIPT})
 endforeach()
 file(CONFIGURE OUTPUT page.inc CONTENT "@entries@" @ONLY)
 
-add_builtin_plugin(ui
+add_builtin_plugin(ui PACKAGE ui
   SOURCES assets.cpp catalog.cpp command.cpp guard.cpp packages.cpp program.cpp server.cpp system_posix.cpp
   LIBRARIES Weir::kit CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::HTTPLIB)
 target_include_directories(ui PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -3,8 +3,6 @@
 #include <weir/error.hpp>
 #include <weir/kit/process.hpp>
 
-#include "system.hpp"
-
 namespace ui {
 
 namespace {
@@ -23,7 +21,7 @@ std::string option(std::string_view name, std::string_view value) {
   return weir::format("--{}={}", name, value);
 }
 
-Program::Program() : file_(own_program()) {}
+Program::Program() : file_(kit::own_program()) {}
 
 Program::~Program() {
   cancel_all();

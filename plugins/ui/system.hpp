@@ -5,9 +5,6 @@
 
 namespace ui {
 
-// The file of the running program.
-std::string own_program();
-
 // 128 bits that nobody can guess, in hexadecimal.
 std::string random_name();
 

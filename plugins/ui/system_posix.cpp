@@ -27,8 +27,6 @@ sigset_t interrupts() {
 
 }  // namespace
 
-std::string own_program() { return fs::read_symlink("/proc/self/exe"); }
-
 std::string random_name() {
   std::array<unsigned char, 16> bytes{};
   if (getentropy(bytes.data(), bytes.size()) != 0)

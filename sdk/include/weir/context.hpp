@@ -15,7 +15,8 @@ inline const weir_host* host = nullptr;
 template <class Table>
 const Table& host_table(std::string_view id) {
   static const auto* const table = static_cast<const Table*>(host->table(to_abi(id)));
-  if (table == nullptr) throw Error("this weir has no '{}'", id).hint("the plugin needs a newer weir");
+  if (table == nullptr || table->size < sizeof(Table))
+    throw Error("this weir lacks all or part of '{}'", id).hint("the plugin needs a newer weir");
   return *table;
 }
 

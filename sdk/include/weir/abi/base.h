@@ -5,6 +5,9 @@
  *  - Text is UTF-8, as a pointer and a length, with no terminator.
  *  - A struct that starts with `size` is passed by pointer and only ever grows at its end. Read no
  *    member that lies beyond its `size`. A change that breaks a table gives it a new id.
+ *  - The host reads a plugin's structs and tables by their `size`, and gives others full-length copies. A
+ *    function is required unless its table calls it optional; then it may be NULL, or lie beyond `size`.
+ *    Whatever is added to a table is optional.
  *  - A call that returns WEIR_FAILED has first described why to its `report`.
  *  - Calls on one object never overlap, but successive calls may come from different threads.
  *  - No exception and no longjmp crosses a call.

@@ -6,6 +6,9 @@
  * a worker of its own for each component, so an instance's workers run at the same time.
  *
  * Inputs are delivered one after another, in the order that `ports` named them.
+ *
+ * `open`, `flush`, `finish` and `publish` are optional. So are `claim` and `produce` if it does not produce,
+ * and `process` if it has no input.
  */
 #ifndef WEIR_ABI_COMPONENT_H
 #define WEIR_ABI_COMPONENT_H

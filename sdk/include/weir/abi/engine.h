@@ -182,7 +182,7 @@ typedef struct weir_observer_table {
                         const weir_report* report);
   /* After validation, before the first task. A failure refuses the run. */
   weir_status (*start)(void* instance, weir_context* context, const weir_report* report);
-  /* Last, with the exit code. */
+  /* Last, with the exit code. Optional. */
   weir_status (*end)(void* instance, uint32_t result, const weir_report* report);
 } weir_observer_table;
 

@@ -146,7 +146,7 @@ typedef struct weir_task_table {
 #define WEIR_ENUMERATOR_TABLE "weir.enumerator/1"
 typedef struct weir_enumerator_table {
   uint64_t size;
-  /* Called on load. If items have columns, it is asked for the type of this one. */
+  /* Optional: strings. Called on load. If items have columns, it is asked for the type of this one. */
   weir_status (*item_type)(void* instance, weir_context* context, weir_str column, weir_type* type,
                            const weir_report* report);
   /* Gives every item, before the first pass. A WEIR_ROWS value stands for an item for each of its rows. */

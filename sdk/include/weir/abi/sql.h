@@ -84,7 +84,7 @@ typedef struct weir_sql_table {
   void (*bulk_close)(void* bulk);
 
   /* Locked, and in a transaction. Like `execute`, but after a WEIR_PROBLEM_DATA the script has changed
-   * nothing, and the transaction goes on. */
+   * nothing, and the transaction goes on. Optional. */
   weir_status (*try_execute)(void* session, const weir_sql* script, const weir_report* report);
 } weir_sql_table;
 

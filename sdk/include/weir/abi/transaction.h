@@ -78,7 +78,7 @@ typedef struct weir_connector_table {
   /* Gives the id of each that weir has prepared in this database. */
   weir_status (*list_prepared)(void* session, const weir_text_sink* ids, const weir_report* report);
 
-  /* Whether the instance's database is this local file, which nothing else may then touch. */
+  /* These two are optional. Whether the database is this local file, which nothing else may then touch. */
   int32_t (*is_file)(void* instance, weir_str path);
   /* For recovery, when no connection matches: a session on the existing database with this identity.
    * `session` is NULL if the identity is not this connector's, or is not enough to connect with. */

@@ -13,6 +13,12 @@ using Environment = std::map<std::string, std::string>;
 
 Environment own_environment();
 
+// The file of the running program.
+std::string own_program();
+
+// Makes an empty folder among the temporary files, which only this user may enter.
+std::string make_scratch_folder();
+
 // The file to run. A name with a folder in it starts at `folder`, and any other is sought along PATH.
 std::string find_program(const std::string& name, const std::string& folder, const Environment& environment);
 

@@ -1,0 +1,45 @@
+# What is installed beside the program and the SDK, and how it is all split into .deb files.
+get_target_property(plugins weir WEIR_PLUGINS)
+add_custom_command(OUTPUT weir.1 VERBATIM
+  COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/manual.sh $<TARGET_FILE:weir> weir.1
+  DEPENDS manual.sh weir complete.sh ${plugins})
+add_custom_target(manual ALL DEPENDS weir.1)
+
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/weir.1 DESTINATION share/man/man1)
+install(PROGRAMS complete.sh DESTINATION libexec/weir RENAME complete)
+install(FILES weir.bash DESTINATION share/bash-completion/completions RENAME weir)
+install(FILES weir.zsh DESTINATION share/zsh/vendor-completions RENAME _weir)
+install(FILES weir.fish DESTINATION share/fish/vendor_completions.d)
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION share/doc/weir)
+install(DIRECTORY ../docs ../configs DESTINATION share/doc/weir)
+install(DIRECTORY ../sdk/examples DESTINATION share/doc/weir/sdk COMPONENT sdk PATTERN target EXCLUDE)
+# The licences of what is compiled in, as Debian has them.
+foreach(package libboost1.74-dev libcli11-dev libfast-float-dev libxxhash-dev nlohmann-json3-dev
+                node-dagre-layout node-graphlibrary node-lodash)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/weir/licences RENAME ${package} OPTIONAL)
+endforeach()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The weir authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Runs data integration packages written in YAML")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION database)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+
+function(describe_deb component name description depends)
+  string(TOUPPER ${component} key)
+  set(CPACK_DEBIAN_${key}_PACKAGE_NAME ${name} PARENT_SCOPE)
+  set(CPACK_DEBIAN_${key}_DESCRIPTION "${description}" PARENT_SCOPE)
+  set(CPACK_DEBIAN_${key}_PACKAGE_DEPENDS "${depends}" PARENT_SCOPE)
+endfunction()
+set(program "weir (= ${PROJECT_VERSION})")
+describe_deb(program weir "The program, with control flow, files, SQLite and the data flow." tzdata)
+describe_deb(sdk weir-dev "The SDK, for writing plugins." "${program}, libutf8proc-dev")
+describe_deb(collation weir-collation "The linguistic order of text." "${program}")
+describe_deb(mysql weir-mysql "The connector for MariaDB and MySQL." "${program}")
+describe_deb(odbc weir-odbc "The connector for SQL Server and other ODBC drivers." "${program}")
+describe_deb(postgres weir-postgres "The connector and the catalog for PostgreSQL." "${program}")
+describe_deb(ui weir-ui "The page that draws, runs and taps packages." "${program}")
+include(CPack)

@@ -1,0 +1,3 @@
+weir: 1
+tasks:
+  - {name: rest, type: pause, length: 50ms}

@@ -1,0 +1,10 @@
+# Configure it with -DCMAKE_CXX_COMPILER=clang++.
+cmake_minimum_required(VERSION 3.25)
+project(from_roman CXX)
+
+find_package(Weir REQUIRED)
+# Not Weir::kit, which was compiled with libstdc++. The rest of the SDK is headers.
+weir_add_plugin(from_roman SOURCES from_roman.cpp)
+target_compile_options(from_roman PRIVATE -stdlib=libc++)
+# With a copy of its own, its exceptions never meet the host's C++ library.
+target_link_options(from_roman PRIVATE -stdlib=libc++ -static-libstdc++)

@@ -1,0 +1,3 @@
+weir: 1
+tasks:
+  - {name: greet, type: my_plugin, guest: reader}

@@ -1,0 +1,3 @@
+weir: 1
+tasks:
+  - {name: say, type: log, message: called}

@@ -1,0 +1,3 @@
+weir: 1
+tasks:
+  - {name: touch, type: execute_process, command: [touch, made]}

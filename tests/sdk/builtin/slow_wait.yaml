@@ -1,0 +1,3 @@
+weir: 1
+tasks:
+  - {name: wait, type: wait_for_file, path: never.csv}
