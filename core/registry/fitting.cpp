@@ -33,7 +33,8 @@ struct Properties {
     std::vector<const weir_property*>& list = lists.emplace_back();
     for (uint64_t i = 0; i < count; ++i) {
       weir_property& copy = copies.emplace_back(padded_copy(given == nullptr ? nullptr : given[i]));
-      if (copy.name.size == 0 || copy.shapes == 0) throw incomplete("each property needs a size, name and shapes");
+      if (copy.name.size == 0 || copy.shapes == 0)
+        throw incomplete("each property needs a size, name and shapes");
       if (copy.holds > WEIR_HOLDS_ROW_SQL) throw too_new(format("what '{}' holds", from_abi(copy.name)));
       copy.shared = fit(copy.shared, copy.shared_count);
       list.push_back(&copy);
@@ -50,7 +51,8 @@ std::vector<char> fit_table(const void* given, const TableDefaults& known) {
   std::vector<char> table(defaults, defaults + known.size);
   for (size_t at = sizeof size; at < table.size(); at += sizeof(void*)) {
     const void* function = nullptr;
-    if (at + sizeof function <= size) std::memcpy(&function, static_cast<const char*>(given) + at, sizeof function);
+    if (at + sizeof function <= size)
+      std::memcpy(&function, static_cast<const char*>(given) + at, sizeof function);
     if (function == nullptr) std::memcpy(&function, defaults + at, sizeof function);
     if (function == nullptr) {
       throw Error("its table {} lacks function {}", known.id, (at - sizeof size) / sizeof function + 1)
@@ -74,7 +76,9 @@ class Extension : public weir_extension {
     } catch (Error& error) {
       throw error.within(format("the {} '{}'", from_abi(kind), from_abi(type)));
     }
-    table = [](const weir_extension* self, weir_str id) { return static_cast<const Extension*>(self)->find(id); };
+    table = [](const weir_extension* self, weir_str id) {
+      return static_cast<const Extension*>(self)->find(id);
+    };
     create = [](const weir_extension* self, weir_context* context, const weir_node* settings, void** instance,
                 const weir_report* report) {
       const weir_extension* own = static_cast<const Extension*>(self)->given_;
@@ -107,7 +111,8 @@ class Extension : public weir_extension {
 
 struct Plugin : weir_plugin {
   explicit Plugin(const weir_plugin& given) : weir_plugin(padded_copy(&given)) {
-    if (extensions == nullptr || extension_count == 0) throw incomplete("a plugin needs a size, and a type or more");
+    if (extensions == nullptr || extension_count == 0)
+      throw incomplete("a plugin needs a size, and a type or more");
     for (uint64_t i = 0; i < extension_count; ++i) list.push_back(&copies.emplace_back(extensions[i]));
     extensions = list.data();
   }

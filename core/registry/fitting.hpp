@@ -1,4 +1,5 @@
-// A plugin's structs and tables are as long as they were in its SDK. Everything else sees them fitted to ours.
+// A plugin's structs and tables are as long as they were in its SDK. Everything else sees them fitted to
+// ours.
 #pragma once
 
 #include <weir/abi/plugin.h>

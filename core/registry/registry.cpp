@@ -105,7 +105,8 @@ void Registry::require_fresh_manifest(const Library& library) const {
 Registry::Library* Registry::find_unlisted(const Key& key) {
   for (Library& library : libraries_) {
     std::error_code gone;
-    if (fs::last_write_time(library.path, gone) <= fs::last_write_time(manifest_of(library.path), gone)) continue;
+    if (fs::last_write_time(library.path, gone) <= fs::last_write_time(manifest_of(library.path), gone))
+      continue;
     load(library);
     if (declared_by(library).contains(key)) return &library;
   }
@@ -126,6 +127,10 @@ std::vector<std::string> Registry::types(std::string_view kind) const {
 
 Error Registry::missing(std::string_view kind, std::string_view type) const {
   Error error("no plugin provides the {} '{}'", kind, type);
+  for (const Library& library : libraries_) {
+    if (library.fault && !library.has_manifest)
+      error = Error("{}, unless {} does, and {}", error.message(), library.path, library.fault->message());
+  }
   const std::vector<std::string> known = types(kind);
   if (const auto near = kit::closest(type, known)) return error.hint("did you mean '{}'?", *near);
   return error.hint("{}put its plugin in {}, or add its folder to WEIR_PLUGIN_PATH",
@@ -138,8 +143,8 @@ const weir_extension& Registry::require(std::string_view kind, std::string_view 
   Library* library = first == end ? find_unlisted(Key(kind, type)) : &libraries_[first->second];
   if (library == nullptr) throw missing(kind, type);
   if (std::distance(first, end) > 1) {
-    throw Error("both {} and {} provide the {} '{}'", library->path, libraries_[std::next(first)->second].path,
-                kind, type)
+    throw Error("both {} and {} provide the {} '{}'", library->path,
+                libraries_[std::next(first)->second].path, kind, type)
         .hint("remove one of them");
   }
   load(*library);

@@ -41,7 +41,8 @@ void fill(weir_component_table& table) {
 
 void fill(weir_connector_table& table) {
   table.is_file = [](void*, weir_str) { return 0; };
-  table.open_identity = [](void*, weir_context*, weir_str, void** session, const weir_report*) -> weir_status {
+  table.open_identity = [](void*, weir_context*, weir_str, void** session,
+                           const weir_report*) -> weir_status {
     *session = nullptr;
     return WEIR_OK;
   };

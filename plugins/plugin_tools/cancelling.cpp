@@ -18,7 +18,8 @@ uint32_t run_and_cancel(const std::string& package) {
     for (const weir::TaskInfo& task : execution.tasks()) {
       if (task.running > 0) running.push_back(task.path);
     }
-    if (std::find_first_of(running.begin(), running.end(), was_running.begin(), was_running.end()) != running.end()) {
+    if (std::find_first_of(running.begin(), running.end(), was_running.begin(), was_running.end()) !=
+        running.end()) {
       execution.cancel();
       if (!ends_within(std::chrono::seconds(seconds_to_cancel))) std::_Exit(ignored_cancel);
     }

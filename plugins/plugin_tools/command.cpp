@@ -16,20 +16,21 @@ struct Plugin : weir::Command {
 
   uint32_t run(const std::vector<std::string>& arguments) override {
     std::string name;
-    std::string kind = "task";
+    std::string new_kind = "task";
     Request request;
     CLI::App app(summary, "weir plugin");
     app.require_subcommand(1);
 
     CLI::App* create = app.add_subcommand("new", "Makes the CMake project NAME, with a test and an example");
     create->add_option("name", name, "Of the folder, the library and the type")->required();
-    create->add_option("--kind", kind, "By default, task")->check(CLI::IsMember(kinds_to_scaffold()));
+    create->add_option("--kind", new_kind, "By default, task")->check(CLI::IsMember(kinds_to_scaffold()));
 
     CLI::App* check = app.add_subcommand("check", "Checks that a library is sound and does what it declares");
     check->add_option("library", request.library, "A plugin's file")->required()->check(CLI::ExistingFile);
     check->add_option("examples", request.examples, "Packages that use it; by default, example.yaml")
         ->check(CLI::ExistingFile);
-    check->add_option("--slow", request.slow, "A package that keeps it busy, to cancel; by default, slow.yaml")
+    check
+        ->add_option("--slow", request.slow, "A package that keeps it busy, to cancel; by default, slow.yaml")
         ->allow_extra_args(false)
         ->check(CLI::ExistingFile);
     check->add_option("--state", request.state_program, "A program that prints what it changes elsewhere")
@@ -41,7 +42,7 @@ struct Plugin : weir::Command {
     for (CLI::App* child : {inspect, cancel}) child->add_option("file", name)->required();
 
     if (!kit::parse_arguments(app, arguments)) return WEIR_SUCCEEDED;
-    if (*create) return kit::print_result(scaffold(name, kind));
+    if (*create) return kit::print_result(scaffold(name, new_kind));
     if (*inspect) return kit::print_result(inspect_library(name));
     if (*cancel) return run_and_cancel(name);
     const Report report = check_plugin(request);

@@ -27,6 +27,8 @@ std::set<std::string_view> keys_of_the_host(std::string_view kind) {
     if (from_abi(known->kind) != "keys" || from_abi(known->type) != wanted) continue;
     for (const weir_property* key : properties_of(*known)) keys.insert(from_abi(key->name));
   }
+  // A connector that takes a password declares it.
+  keys.erase("password");
   return keys;
 }
 
@@ -71,12 +73,19 @@ class Inspection {
   }
 
   static const weir_plugin& declaration_of(const std::string& library) {
-    static constexpr weir_host bare{sizeof bare, WEIR_ABI_VERSION, [](weir_str) -> const void* { return nullptr; }};
+    static constexpr weir_host bare{sizeof bare, WEIR_ABI_VERSION,
+                                    [](weir_str) -> const void* { return nullptr; }};
+    const weir_host* real = weir::detail::host;
     const weir_plugin* plugin = entry_point_of(library)(&bare);
-    if (plugin == nullptr) throw Error("its entry point failed").hint("it must only declare, and ask the host for nothing");
+    // The library may be this very one.
+    weir::detail::host = real;
+    if (plugin == nullptr)
+      throw Error("its entry point failed").hint("it must only declare, and ask the host for nothing");
     if (plugin->abi_version != WEIR_ABI_VERSION)
-      throw Error("it is for plugin ABI version {}, and this weir has {}", plugin->abi_version, WEIR_ABI_VERSION);
-    if (plugin->size < offsetof(weir_plugin, extension_count) + sizeof(uint64_t) || plugin->extension_count == 0)
+      throw Error("it is for plugin ABI version {}, and this weir has {}", plugin->abi_version,
+                  WEIR_ABI_VERSION);
+    if (plugin->size < offsetof(weir_plugin, extension_count) + sizeof(uint64_t) ||
+        plugin->extension_count == 0)
       throw Error("it declares no type");
     return *plugin;
   }
@@ -85,13 +94,16 @@ class Inspection {
     std::vector<std::string> others = exported_symbols(library);
     std::erase(others, WEIR_ENTRY_NAME);
     if (others.empty()) return;
-    fault("it exports {} and {} more beside {}, which could clash with another plugin's; link with weir_add_plugin",
-          others[0], others.size() - 1, WEIR_ENTRY_NAME);
+    fault(
+        "it exports {} and {} more beside {}, which could clash with another plugin's; link with "
+        "weir_add_plugin",
+        others[0], others.size() - 1, WEIR_ENTRY_NAME);
   }
 
   void check_tables(const weir_extension& type) {
     if (type.table(&type, weir::to_abi("weir.unheard_of/1")) != nullptr)
-      fault("'{}' gives a table for an id that it cannot know, which a later weir would misuse", from_abi(type.type));
+      fault("'{}' gives a table for an id that it cannot know, which a later weir would misuse",
+            from_abi(type.type));
   }
 
   void check_declaration(const weir_plugin& plugin, const weir::Declarations& types) {
@@ -101,7 +113,8 @@ class Inspection {
       const std::string name(from_abi(type->type));
       if (std::count(types.begin(), types.end(), type) > 1) fault("'{}' is declared twice", name);
       const bool is_function = kind == "function";
-      if (!is_snake_case(is_function ? weir::ascii_lower(name) : name) || (is_function && name != weir::ascii_upper(name)))
+      if (!is_snake_case(is_function ? weir::ascii_lower(name) : name) ||
+          (is_function && name != weir::ascii_upper(name)))
         fault("'{}' must be of {} letters, digits and _", name, is_function ? "capital" : "small");
       if (type->summary.size == 0) fault("'{}' has no summary", name);
       if (type->transactions == WEIR_TWO_PHASE && kind != "connector" && kind != "resource")

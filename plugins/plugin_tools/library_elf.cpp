@@ -39,7 +39,8 @@ std::vector<std::string> exported_symbols(const std::string& library) {
     // The local ones come first, and sh_info counts them.
     for (size_t at = symbols.sh_info * sizeof(ElfW(Sym)); at < symbols.sh_size; at += sizeof(ElfW(Sym))) {
       const auto symbol = read_struct<ElfW(Sym)>(bytes, symbols.sh_offset + at);
-      if (symbol.st_shndx != SHN_UNDEF) names.emplace_back(&bytes.at(section(symbols.sh_link).sh_offset + symbol.st_name));
+      if (symbol.st_shndx != SHN_UNDEF)
+        names.emplace_back(&bytes.at(section(symbols.sh_link).sh_offset + symbol.st_name));
     }
   }
   return names;

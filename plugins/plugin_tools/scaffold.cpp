@@ -37,14 +37,17 @@ std::string renamed(std::string_view original, const std::string& name) {
 
 void require_free(const std::string& name, const std::string& kind) {
   if (!is_snake_case(name))
-    throw Error("'{}' cannot be a type's name", name).hint("use small letters, digits and _, as in send_invoice");
+    throw Error("'{}' cannot be a type's name", name)
+        .hint("use small letters, digits and _, as in send_invoice");
   const std::set<std::string> of_cmake{"all", "clean", "help", "install", "package", "test"};
-  if (of_cmake.contains(name)) throw Error("CMake keeps the name '{}' for itself", name).hint("choose another");
+  if (of_cmake.contains(name))
+    throw Error("CMake keeps the name '{}' for itself", name).hint("choose another");
   for (const weir_extension* known : weir::host::declarations()) {
     if (weir::from_abi(known->kind) == kind && weir::ascii_lower(weir::from_abi(known->type)) == name)
       throw Error("there is a {} '{}' already", kind, name).hint("choose another name");
   }
-  if (kit::status_of(name, kit::Links::keep)) throw Error("'{}' exists already", name).hint("choose another name");
+  if (kit::status_of(name, kit::Links::keep))
+    throw Error("'{}' exists already", name).hint("choose another name");
 }
 
 }  // namespace
@@ -52,7 +55,8 @@ void require_free(const std::string& name, const std::string& kind) {
 std::set<std::string> kinds_to_scaffold() {
   std::set<std::string> kinds;
   for (const auto& [path, text] : templates) {
-    if (const size_t slash = path.find('/'); slash != std::string_view::npos) kinds.emplace(path.substr(0, slash));
+    if (const size_t slash = path.find('/'); slash != std::string_view::npos)
+      kinds.emplace(path.substr(0, slash));
   }
   return kinds;
 }

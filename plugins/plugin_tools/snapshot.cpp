@@ -40,8 +40,9 @@ Snapshot snapshot_of(const std::string& folder) {
   Snapshot snapshot;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
     const kit::FileStatus status = kit::status_of(entry.path(), kit::Links::keep).value();
-    const std::string contents = status.is_regular ? kit::File(entry.path(), kit::File::Mode::read).read_all() : "";
-    snapshot[format("'{}'", entry.path().lexically_relative(folder))] =
+    const std::string contents =
+        status.is_regular ? kit::File(entry.path(), kit::File::Mode::read).read_all() : "";
+    snapshot[entry.path().lexically_relative(folder)] =
         format("{} {} {}", status.permissions, status.is_folder, std::hash<std::string>()(contents));
   }
   return snapshot;
@@ -50,11 +51,11 @@ Snapshot snapshot_of(const std::string& folder) {
 std::string first_change(const Snapshot& before, const Snapshot& after) {
   for (const auto& [name, digest] : after) {
     const auto earlier = before.find(name);
-    if (earlier == before.end()) return name + " was made";
-    if (earlier->second != digest) return name + " was changed";
+    if (earlier == before.end()) return format("'{}' was made", name);
+    if (earlier->second != digest) return format("'{}' was changed", name);
   }
   for (const auto& [name, digest] : before) {
-    if (!after.contains(name)) return name + " was removed";
+    if (!after.contains(name)) return format("'{}' was removed", name);
   }
   return "";
 }

@@ -241,7 +241,8 @@ std::string own_program() { return std::filesystem::read_symlink("/proc/self/exe
 
 std::string make_scratch_folder() {
   std::string path = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "weir-XXXXXX";
-  if (mkdtemp(path.data()) == nullptr) throw Error("cannot make the folder '{}': {}", path, std::strerror(errno));
+  if (mkdtemp(path.data()) == nullptr)
+    throw Error("cannot make the folder '{}': {}", path, std::strerror(errno));
   return path;
 }
 

@@ -35,21 +35,23 @@ std::optional<std::string> Trial::read(std::string_view name) const {
   return file ? std::optional(file->read_all()) : std::nullopt;
 }
 
-Outcome Trial::weir(std::vector<std::string> arguments) const { return launch(program_, std::move(arguments)); }
+Outcome Trial::weir(std::vector<std::string> arguments) const {
+  return launch(program_, std::move(arguments));
+}
 
 Outcome Trial::launch(const std::string& program, std::vector<std::string> arguments) const {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point deadline = Clock::now() + std::chrono::seconds(most_seconds);
   arguments.insert(arguments.begin(), program);
   Outcome outcome;
-  const Ending ending =
-      run_program({program, std::move(arguments), environment, path(), {}},
-                  {.on_output = [&](std::string_view bytes) { outcome.output += bytes; },
-                   .on_error_output = [&](std::string_view bytes) { outcome.log += bytes; },
-                   .on_tick =
-                       [&] {
-                         if (Clock::now() > deadline) throw Error("it had not ended after {} seconds", most_seconds);
-                       }});
+  const Ending ending = run_program({program, std::move(arguments), environment, path(), {}},
+                                    {.on_output = [&](std::string_view bytes) { outcome.output += bytes; },
+                                     .on_error_output = [&](std::string_view bytes) { outcome.log += bytes; },
+                                     .on_tick =
+                                         [&] {
+                                           if (Clock::now() > deadline)
+                                             throw Error("it had not ended after {} seconds", most_seconds);
+                                         }});
   outcome.exit_code = ending.exit_code;
   outcome.signal = ending.signal;
   return outcome;

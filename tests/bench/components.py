@@ -5,11 +5,14 @@ Each flow reads the orders, and ends in a row_count. `read` is that flow with no
 
 import json
 import os
+import shutil
 import sqlite3
 import statistics
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 import schema
@@ -68,7 +71,9 @@ FLOWS: dict[str, list[Keys]] = {
         {"type": "select", "input": "read"},
     ],
 }
-SCALED = ["lookup", "aggregate", "aggregate, every row a group", "sort", "merge_join"]
+# Whether each spills all of its rows.
+SCALED = {"lookup": False, "aggregate": False, "aggregate, every row a group": False}
+SCALED |= {"sort": True, "merge_join": True}
 
 
 def reader(path: str | list[str], columns: schema.Columns) -> Keys:
@@ -120,6 +125,19 @@ def time_each(paths: Paths, small: Path, rounds: int) -> Iterator[tuple[str, str
         yield "timed", f"{name}: {seconds:.2f} s, {mib:.0f} MiB; {SMALL:,} rows, {brief:.3f} s"
 
 
+def disk_seconds(files: list[Path]) -> float:
+    """Time the least that spilling these files takes: writing their bytes, and reading them."""
+    start = perf_counter()
+    with tempfile.TemporaryFile() as spill:
+        for file in files:
+            with file.open("rb") as source:
+                shutil.copyfileobj(source, spill)
+        spill.seek(0)
+        while spill.read(1 << 20):
+            pass
+    return perf_counter() - start
+
+
 def judge_scale(paths: Paths, rounds: int) -> Iterator[tuple[str, str]]:
     """The larger input is the same file under ten names."""
     load_customers(paths)
@@ -131,4 +149,8 @@ def judge_scale(paths: Paths, rounds: int) -> Iterator[tuple[str, str]]:
         seconds, mib = time(paths, name, copies, 1)
         figures = f"{usual:.2f} s, then {seconds:.1f} s in {mib:.0f} MiB"
         claim = f"{name} of ten times the rows stays under {MOST_MIB} MiB and 15 times as long"
-        yield targets.verdict(mib < MOST_MIB and seconds < 15 * usual), f"{claim} ({figures})"
+        # The smaller input's spill never leaves memory.
+        disk = disk_seconds(copies) if SCALED[name] else 0
+        claim += f", plus {disk:.1f} s for the disk" if disk else ""
+        is_met = mib < MOST_MIB and seconds < 15 * usual + disk
+        yield targets.verdict(is_met), f"{claim} ({figures})"

@@ -67,7 +67,7 @@ class Case(unittest.TestCase):
     def finish(self, process: "subprocess.Popen[str]", code: int = 0) -> str:
         """Return its output. What it logged is left in `log`."""
         out, self.log = process.communicate(timeout=HANG_SECONDS)
-        self.assertEqual(process.returncode, code, self.log)
+        self.assertEqual(process.returncode, code, out + self.log)
         return out
 
     def weir(self, *arguments: str, code: int = 0) -> str:

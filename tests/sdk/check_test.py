@@ -87,7 +87,7 @@ class Faults(Case):
         (self.home / "note.txt").unlink()
         self.write("state", f"#!/bin/sh\nls {self.home}\n")
         (self.folder / "state").chmod(0o700)
-        self.assertIn("what --state prints was changed", self.check("not_undone", "--state", "state"))
+        self.assertIn("'--state' was changed", self.check("not_undone", "--state", "state"))
 
 
 class BuiltIn(Case):

@@ -16,11 +16,13 @@ static weir_status fail(const weir_report* report, const char* message) {
   return WEIR_FAILED;
 }
 
-static void keep_milliseconds(void* target, const weir_value* value) { memcpy(target, value->fixed, sizeof(int64_t)); }
+static void keep_milliseconds(void* target, const weir_value* value) {
+  memcpy(target, value->fixed, sizeof(int64_t));
+}
 
 /* An instance is the number of milliseconds to wait. */
-static weir_status create(const weir_extension* self, weir_context* context, const weir_node* given, void** instance,
-                          const weir_report* report) {
+static weir_status create(const weir_extension* self, weir_context* context, const weir_node* given,
+                          void** instance, const weir_report* report) {
   (void)self;
   const weir_settings_table* settings = host->table((weir_str)TEXT(WEIR_SETTINGS_TABLE));
   const weir_context_table* contexts = host->table((weir_str)TEXT(WEIR_CONTEXT_TABLE));
@@ -72,7 +74,8 @@ WEIR_EXPORT const weir_plugin* weir_plugin_entry(const weir_host* given) {
                                       .create = create,
                                       .destroy = free};
   static const weir_extension* const extensions[] = {&task};
-  static const weir_plugin plugin = {sizeof plugin, WEIR_ABI_VERSION, TEXT("pause"), TEXT("1.0.0"), extensions, 1};
+  static const weir_plugin plugin = {sizeof plugin, WEIR_ABI_VERSION, TEXT("pause"),
+                                     TEXT("1.0.0"), extensions,       1};
   host = given;
   return &plugin;
 }

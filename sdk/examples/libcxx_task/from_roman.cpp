@@ -1,4 +1,5 @@
-// A task built with another compiler and standard library than weir's. Its strings and exceptions stay within it.
+// A task built with another compiler and standard library than weir's. Its strings and exceptions stay within
+// it.
 #include <weir/plugin.hpp>
 
 namespace {
@@ -20,7 +21,9 @@ struct FromRoman {
     for (const char letter : numeral.value) {
       const size_t index = std::string_view("IVXLCDM").find(letter);
       if (index == std::string_view::npos)
-        throw weir::Error("'{}' is not a Roman numeral", numeral.value).at(numeral.node).hint("use I V X L C D M");
+        throw weir::Error("'{}' is not a Roman numeral", numeral.value)
+            .at(numeral.node)
+            .hint("use I V X L C D M");
       total += values[index] > previous ? values[index] - 2 * previous : values[index];
       previous = values[index];
     }

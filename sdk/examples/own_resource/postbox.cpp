@@ -1,5 +1,5 @@
-// A task with a transactional resource of its own. A message appears in a queue's folder once, and only if its
-// transaction commits, even if the process is killed.
+// A task with a transactional resource of its own. A message appears in a queue's folder once, and only if
+// its transaction commits, even if the process is killed.
 #include <weir/kit/os.hpp>
 #include <weir/kit/records.hpp>
 #include <weir/resource.hpp>
@@ -16,10 +16,14 @@ using weir::Context;
 using weir::Transaction;
 
 // A message waits under a hidden name. Readers of the queue pass over those.
-std::string hidden(const fs::path& message) { return message.parent_path() / ("." + message.filename().string()); }
+std::string hidden(const fs::path& message) {
+  return message.parent_path() / ("." + message.filename().string());
+}
 
 // The host calls `recover` when this folder has anything in it.
-std::string records_folder(const Context& context) { return weir::format("{}/resources/postbox", context.state_folder()); }
+std::string records_folder(const Context& context) {
+  return weir::format("{}/resources/postbox", context.state_folder());
+}
 
 // A record is the decider, and then each message's path. Recovery may do this again.
 void settle(const kit::Record& record, bool commits) {
@@ -36,7 +40,8 @@ class Postbox : public weir::Resource {
     spec.type("postbox").summary("Holds messages back until their transaction commits.").two_phase();
   }
 
-  void add(const Context& context, const Transaction& transaction, const std::string& queue, std::string_view text) {
+  void add(const Context& context, const Transaction& transaction, const std::string& queue,
+           std::string_view text) {
     const std::lock_guard lock(mutex_);
     Work& work = works_[transaction.id];
     if (work.log.path().empty()) work.log = start_log(context, transaction.id);
@@ -58,7 +63,9 @@ class Postbox : public weir::Resource {
   }
 
   void commit(const Context& /*context*/, const Transaction& transaction) override { end(transaction, true); }
-  void rollback(const Context& /*context*/, const Transaction& transaction) override { end(transaction, false); }
+  void rollback(const Context& /*context*/, const Transaction& transaction) override {
+    end(transaction, false);
+  }
 
   void recover(const Context& context) override {
     for (const kit::FolderEntry& entry : kit::list_folder(records_folder(context))) {
@@ -68,8 +75,9 @@ class Postbox : public weir::Resource {
       if (const std::vector<kit::Record> records = kit::decode(log->read_all()); !records.empty()) {
         // With no decider, to have prepared is to have committed.
         const std::string& decider = records.back().at(0);
-        const std::optional<bool> commits =
-            decider.empty() || decider == "open" ? decider.empty() : weir::has_committed(context, decider, entry.name);
+        const std::optional<bool> commits = decider.empty() || decider == "open"
+                                                ? decider.empty()
+                                                : weir::has_committed(context, decider, entry.name);
         // It is another package's, which has the connection that can tell.
         if (!commits) continue;
         settle(records.back(), *commits);

@@ -1,4 +1,5 @@
-// For a test that weir_add_plugin_test builds: the real weir, with your plugin, in a folder of the test's own.
+// For a test that weir_add_plugin_test builds: the real weir, with your plugin, in a folder of the test's
+// own.
 #pragma once
 
 #include <weir/abi/host.h>

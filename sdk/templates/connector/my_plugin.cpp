@@ -53,12 +53,15 @@ class WordSession : public weir::Session {
   void create_table(const weir::Table& /*table*/) override { refuse_to_write(); }
   std::unique_ptr<weir::Bulk> write(const weir::Table& /*table*/) override { refuse_to_write(); }
 
-  // It declares no transaction support, so it joins one only with read_only: true, and is never asked to decide.
+  // It declares no transaction support, so it joins one only with read_only: true, and is never asked to
+  // decide.
   bool in_transaction() noexcept override { return false; }
   void begin(std::string_view /*id*/, uint32_t /*isolation*/) override {}
   void commit() override {}
   void rollback() override {}
-  std::optional<std::string> mark(std::string_view /*marker*/, bool /*is_needed*/) override { return std::nullopt; }
+  std::optional<std::string> mark(std::string_view /*marker*/, bool /*is_needed*/) override {
+    return std::nullopt;
+  }
   bool has_marker(std::string_view /*marker*/, std::string_view /*proof*/) override { return false; }
   void forget_markers(std::string_view /*prefix*/) override {}
 

@@ -8,7 +8,8 @@ TEST(MyPlugin, GreetsItsGuest) {
 }
 
 TEST(MyPlugin, RefusesToGreetNobody) {
-  const weir::Outcome checked = weir::TestHost().validate("tasks: [{name: greet, type: my_plugin, times: 0}]");
+  const weir::Outcome checked =
+      weir::TestHost().validate("tasks: [{name: greet, type: my_plugin, times: 0}]");
   EXPECT_EQ(checked.exit_code, WEIR_REFUSED);
   EXPECT_NE(checked.log.find("nobody would be greeted"), std::string::npos) << checked.log;
 }

@@ -41,7 +41,7 @@ tasks:
     delay_validation: true
     components:
       - {name: read, type: variable_source, rows: kept, columns: {id: int64}}
-      - {name: only, type: select, keep: id}
+      - {name: only, type: select, columns: id}
       - {name: note, type: db_command, connection: db, sql: "insert into notes values (${{ id }})"}
       - {name: make, type: generator_source, rows: 2}
       - {name: split, type: conditional_split, cases: {small: n < 2}}
