@@ -45,7 +45,7 @@ tasks:
       - {name: note, type: db_command, connection: db, sql: "insert into notes values (${{ id }})"}
       - {name: make, type: generator_source, rows: 2}
       - {name: split, type: conditional_split, cases: {small: n < 2}}
-      - {name: both, type: union_all, inputs: [split.small, split]}
+      - {name: both, type: union_all, inputs: [split.small, split.default]}
       - {name: counted, type: row_count, into: count}
   - name: each_row
     type: foreach
