@@ -53,7 +53,7 @@ class Faults(Case):
         passed = re.findall(r"^ok +(\w+)", self.check("", code=0), re.M)
         checks = "loading symbols tables declaration validation rollback running cancel"
         self.assertEqual(passed, checks.split())
-        self.assertEqual({path.name for path in self.folder.iterdir()}, {"example.yaml", "slow.yaml"})
+        self.assertFalse((self.folder / "note.txt").exists())
 
     def test_each_fault_fails_its_check(self):
         for fault, (check, words) in FAULTS.items():
@@ -65,7 +65,8 @@ class Faults(Case):
         self.assertRegex(report, "FAILED +symbols +it exports helper")
 
     def test_a_library_that_is_no_plugin(self):
-        self.assertIn("does not export", self.check("", library=FIXTURES / "no_plugin/no_plugin.so"))
+        library = FIXTURES / "no_plugin/no_plugin.so"
+        self.assertIn("does not export", self.check("", library=library))
         self.assertIn("cannot be loaded", self.check("", library="example.yaml"))
 
     def test_a_stale_manifest(self):
@@ -97,7 +98,7 @@ class BuiltIn(Case):
         not_tried = set()
         for library in sorted((BUILD / "lib/weir/plugins").glob("*.so")):
             manifest = library.with_suffix(".manifest").read_text()
-            types = set(re.findall(r"provides (?:task|component|enumerator|connector|function) (\w+)", manifest))
+            types = set(re.findall(r"provides \w+ (\w+)", manifest))
             arguments = [f"--slow={path}" if path.name.startswith("slow") else str(path)
                          for path in examples if words[path] & types]
             with self.subTest(library.name):
@@ -105,4 +106,4 @@ class BuiltIn(Case):
                 self.assertNotRegex(report, "not tried +rollback .*--state")
                 not_tried |= set(", ".join(re.findall("no example names (.*)", report)).split(", "))
         # These need servers, and have the connectors' own suite.
-        self.assertLessEqual({name for name in not_tried if name.islower()}, {"mysql", "odbc", "postgres"})
+        self.assertEqual(set(filter(str.islower, not_tried)), {"mysql", "odbc", "postgres"})

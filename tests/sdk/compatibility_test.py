@@ -82,7 +82,8 @@ class Loading(Case):
     def test_a_missing_dependency(self):
         self.install("good/hello.manifest")
         for options in ["-olibgone.so"], ["-ohello.so", "-Wl,--no-as-needed", "-L.", "-lgone"]:
-            subprocess.run(["gcc", "-shared", "-xc", os.devnull, *options], cwd=self.folder, check=True)
+            command = ["gcc", "-shared", "-xc", os.devnull, *options]
+            subprocess.run(command, cwd=self.folder, check=True)
         (self.folder / "libgone.so").unlink()
         self.refuses("libgone.so: cannot open shared object file", "run", "greet.yaml")
         self.assertIn("install what it needs", self.log)

@@ -35,8 +35,7 @@ class Installed(unittest.TestCase):
         """Return all that it printed."""
         ended = subprocess.run(["bash", "-ec", script], cwd=self.folder, env=self.environment,
                                stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-        if code is not None:
-            self.assertEqual(ended.returncode, code, ended.stdout)
+        self.assertEqual(ended.returncode, code, ended.stdout)
         return ended.stdout
 
     def build_example(self, name, options=""):
@@ -77,7 +76,8 @@ class Installed(unittest.TestCase):
         fetch = dict(tutorial.blocks())["cmake"]
         project.write_text(project.read_text().replace("find_package", fetch + "find_package"))
         printed = self.shell(f"""cd fetched
-            cmake -B build -DWEIR_URL=file://{self.folder}/upstream -DWEIR_TAG=main -DCMAKE_BUILD_TYPE=None
+            cmake -B build -DWEIR_URL=file://{self.folder}/upstream -DWEIR_TAG=main \
+                -DCMAKE_BUILD_TYPE=None
             cmake --build build --target fetched; WEIR_PLUGIN_PATH=build weir run example.yaml""")
         self.assertIn("Built target weir_kit", printed)
         self.assertIn("Hello, reader!", printed)
@@ -115,7 +115,8 @@ class Installed(unittest.TestCase):
                     -e inject={call}:signal=KILL:when={number} weir run example.yaml --threads 1 \
                     && echo finished; weir recover example.yaml""")
                 self.assertEqual(len(list((self.folder / "queue").glob("[!.]*"))), self.orders())
-                self.assertEqual(self.shell("ls -d queue/.?*-* .state/resources/*/* 2>/dev/null", None), "")
+                for left in "queue/.*-*", ".state/resources/*/*":
+                    self.assertEqual(list(self.folder.glob(left)), [])
                 if "finished" in printed:
                     break
                 kept.add(self.orders() - before)
@@ -137,14 +138,16 @@ class Installed(unittest.TestCase):
             bash = self.shell(f"""set +e; source "$SHARE/bash-completion/completions/weir"
                 COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
                 _weir weir "${{COMP_WORDS[-1]}}"; echo "${{COMPREPLY[@]}}" """)
-            fish = self.shell(f"""HOME=$PWD fish -c 'source $SHARE/fish/vendor_completions.d/weir.fish
+            fish = self.shell(f"""HOME=$PWD fish -c '
+                source $SHARE/fish/vendor_completions.d/weir.fish
                 complete -C "{line}"' """)
             self.assertEqual((sorted(bash.split()), sorted(fish.split())), (wanted.split(),) * 2)
 
     def test_zsh_completes_at_its_prompt(self):
         printed = self.shell("""timeout 60 zsh -fc '
             zmodload zsh/zpty; zpty shell zsh -fi
-            zpty -w shell "fpath+=(\\$SHARE/zsh/vendor-completions); autoload compinit; compinit -uD"
+            zpty -w shell "fpath+=(\\$SHARE/zsh/vendor-completions)"
+            zpty -w shell "autoload compinit; compinit -uD"
             zpty -wn shell "weir execution add-t\t"
             zpty -r shell seen "*add-tap*"; print -r $seen'""")
         self.assertIn("add-tap", printed)
