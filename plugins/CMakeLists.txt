@@ -24,9 +24,11 @@ endfunction()
 
 foreach(plugin
     # Tasks.
-    control execute_process execute_sql file_system foreach ledger sequence wait_for_file
+    archive control execute_process execute_sql file_system foreach ledger network sequence wait_for_file
     # The data flow and its components.
     aggregate data_flow database dimension flat_file lookup ordering transforms variable_rows
+    # Formats.
+    excel json xml
     # The expression language's functions, and its collation.
     collation formats functions hashes json_functions regex time_zones
     # Connectors.

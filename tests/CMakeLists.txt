@@ -15,8 +15,9 @@ target_compile_definitions(future PRIVATE CLAIMED_ABI=99)
 weir_add_plugin(shorter SOURCES fixtures/resized.c FOLDER ${fixtures}/shorter)
 weir_add_plugin(longer SOURCES fixtures/resized.c FOLDER ${fixtures}/longer)
 target_compile_definitions(longer PRIVATE LONGER)
+weir_add_plugin(every_kind SOURCES fixtures/every_kind.c FOLDER ${fixtures}/every_kind)
 # These are built as they were when the ABI was kept.
-foreach(plugin plain_c shorter longer)
+foreach(plugin plain_c shorter longer every_kind)
   target_include_directories(${plugin} BEFORE PRIVATE sdk/abi1)
 endforeach()
 # Without the helper, so that they have no manifest.
@@ -69,6 +70,12 @@ foreach(part history taps)
   add_test(NAME catalog_${part} COMMAND ${WEIR_PYTHON} -B -m unittest ${part}_test
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/catalog)
   set_tests_properties(catalog_${part} PROPERTIES ENVIRONMENT "WEIR_PROGRAM=$<TARGET_FILE:weir>")
+endforeach()
+
+foreach(part archive excel json xml)
+  add_test(NAME format_${part} COMMAND ${WEIR_PYTHON} -B -m unittest ${part}_test
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/formats)
+  set_tests_properties(format_${part} PROPERTIES ENVIRONMENT "WEIR_PROGRAM=$<TARGET_FILE:weir>;PYTHONPATH=../catalog")
 endforeach()
 
 foreach(part check compatibility)

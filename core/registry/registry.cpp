@@ -43,6 +43,19 @@ Registry::Registry(std::vector<std::string> folders, const weir_host& host)
     std::sort(paths.begin(), paths.end());
     for (const std::string& path : paths) add(path);
   }
+  drop_replaced();
+}
+
+// One with an earlier one's file name, and one of its types, is another build of that plugin.
+void Registry::drop_replaced() {
+  for (auto one = providers_.begin(); one != providers_.end(); ++one) {
+    for (auto later = std::next(one); later != providers_.end() && later->first == one->first; ++later) {
+      Library& earlier = libraries_[one->second];
+      if (fs::path(earlier.path).filename() == fs::path(libraries_[later->second].path).filename())
+        earlier.is_replaced = true;
+    }
+  }
+  std::erase_if(providers_, [this](const auto& provider) { return libraries_[provider.second].is_replaced; });
 }
 
 void Registry::add(const std::string& path) {
@@ -82,7 +95,7 @@ bool Registry::read_manifest(size_t library) {
 }
 
 void Registry::load(Library& library) {
-  if (library.plugin != nullptr || library.fault) return;
+  if (library.plugin != nullptr || library.fault || library.is_replaced) return;
   try {
     library.plugin = &load_plugin(library.path, host_);
     if (library.has_manifest) require_fresh_manifest(library);
@@ -108,7 +121,7 @@ Registry::Library* Registry::find_unlisted(const Key& key) {
     if (fs::last_write_time(library.path, gone) <= fs::last_write_time(manifest_of(library.path), gone))
       continue;
     load(library);
-    if (declared_by(library).contains(key)) return &library;
+    if (!library.is_replaced && declared_by(library).contains(key)) return &library;
   }
   return nullptr;
 }
@@ -167,7 +180,9 @@ std::vector<Registry::Library> Registry::faulty() {
 std::vector<Registry::Library> Registry::load_all() {
   const std::lock_guard lock(mutex_);
   for (Library& library : libraries_) load(library);
-  return libraries_;
+  std::vector<Library> in_use = libraries_;
+  std::erase_if(in_use, [](const Library& library) { return library.is_replaced; });
+  return in_use;
 }
 
 }  // namespace weir::core

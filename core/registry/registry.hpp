@@ -27,6 +27,7 @@ class Registry {
     const weir_plugin* plugin = nullptr;
     std::optional<Error> fault;
     bool has_manifest = false;
+    bool is_replaced = false;
 
     std::span<const weir_extension* const> extensions() const {
       if (plugin == nullptr) return {};
@@ -52,6 +53,7 @@ class Registry {
   using Key = std::pair<std::string, std::string>;
 
   void add(const std::string& path);
+  void drop_replaced();
   bool read_manifest(size_t library);
   static std::set<Key> declared_by(const Library& library);
   void load(Library& library);

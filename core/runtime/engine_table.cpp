@@ -142,6 +142,7 @@ const YamlNode& keep_expression(std::string_view text) {
 }
 
 std::string fact(std::string_view name) {
+  if (name == "interrupted") return interrupted() ? "yes" : "";
   return name == "state_folder" ? state_folder()
          : name == "machine"    ? machine_name()
          : name == "user"       ? user_name()

@@ -49,7 +49,7 @@ void Transaction::release_sessions() {
 }
 
 weir_transaction Transaction::describe() const {
-  return {sizeof(weir_transaction), to_abi(id_), to_abi(decider_), is_durable_ ? 1 : 0};
+  return {sizeof(weir_transaction), to_abi(id_), to_abi(decider_), is_durable_ ? 1U : 0U};
 }
 
 std::shared_ptr<Session> Transaction::session_for(const std::string& identity) {

@@ -2,12 +2,11 @@
 
 #include <weir/component.hpp>
 #include <weir/files.hpp>
+#include <weir/kit/file_target.hpp>
 #include <weir/kit/utf8.hpp>
 
 #include "file_settings.hpp"
 #include "row_writer.hpp"
-
-#include <filesystem>
 
 namespace flat_file {
 
@@ -88,10 +87,7 @@ class Destination : public weir::Component,
   }
 
   void open(weir::Context& context) override {
-    const weir::Files files(context);
-    staged_ = kit::File(files.stage(target_), kit::File::Mode::update);
-    replaced_ = kit::status_of(target_);
-    if (replaced_) staged_.copy_permissions(target_);
+    staged_ = target_.value().stage(context);
     if (if_exists_ == "append") require_same_columns();
     packer_ = Packer::make(compression_for(path_.value.text), staged_);
     if (!packer_) return staged_.write(opening_);
@@ -110,19 +106,9 @@ class Destination : public weir::Component,
   }
 
   void publish(weir::Context& context) override {
-    const weir::Files files(context);
-    if (if_exists_ == "append") {
-      require_same_columns();
-      return files.append(staged_.path(), opening_.size(), target_);
-    }
-    const std::optional<kit::FileStatus> found = kit::status_of(target_);
-    if (found && if_exists_ == "overwrite" &&
-        !(replaced_ && kit::same_stamp(found->stamp, replaced_->stamp))) {
-      throw Error("something else has written '{}' since this flow began", target_)
-          .at(path_.node)
-          .hint("give each destination a file of its own");
-    }
-    files.place(staged_.path(), target_, if_exists_ == "overwrite");
+    if (if_exists_ != "append") return target_.value().publish(context);
+    require_same_columns();
+    weir::Files(context).append(staged_.path(), opening_.size(), target_.value().path());
   }
 
  private:
@@ -171,24 +157,13 @@ class Destination : public weir::Component,
   }
 
   void check_target() {
-    // Writing through a link keeps it a link.
-    target_ = std::filesystem::weakly_canonical(path_.value.text);
-    const std::optional<kit::FileStatus> status = kit::status_of(target_);
-    if (target_.ends_with('/') || (status && !status->is_regular))
-      throw Error("'{}' is not an ordinary file", path_.value).hint("name a file");
-    if (status && if_exists_ == "fail") {
-      throw Error("'{}' exists already", path_.value)
-          .hint(
-              "move it away, or set if_exists to overwrite or append; if an earlier task removes it, set "
-              "delay_validation: true");
-    }
+    target_.emplace(path_, if_exists_);
     // Appending first makes sure that the file's last byte is a line feed.
     if (if_exists_ == "append" &&
         (compression_for(path_.value.text) != Compression::none || !ends_rows_in_line_feed())) {
       throw Error("'{}' cannot be appended to", path_.value)
           .hint("append needs LF or CRLF, no compression, and no encoding such as UTF-16; write a new file");
     }
-    kit::require_room_for(target_);
   }
 
   bool ends_rows_in_line_feed() const {
@@ -199,13 +174,14 @@ class Destination : public weir::Component,
   }
 
   void require_same_columns() const {
-    const std::optional<kit::FileStatus> status = kit::status_of(target_);
+    const std::string& target = target_.value().path();
+    const std::optional<kit::FileStatus> status = kit::status_of(target);
     if (!request_.has_header || !status || status->stamp.size == 0) return;
-    Input existing(target_, Compression::none, rules_.encoding);
+    Input existing(target, Compression::none, rules_.encoding);
     const Layout layout = find_layout(existing, request_);
     const Names names = weir::names_of(rules_.columns.schema);
     if (layout.columns != names || layout.dialect.newline != '\n') {
-      throw Error("'{}' has the columns {}, so rows with {} cannot be added to it", target_,
+      throw Error("'{}' has the columns {}, so rows with {} cannot be added to it", target,
                   weir::join(layout.columns), weir::join(names))
           .at(path_.node)
           .hint("choose the same 'columns' in the same order, or another file");
@@ -220,11 +196,10 @@ class Destination : public weir::Component,
 
   LayoutRequest request_;
   WriteRules rules_;
-  std::string target_;
+  std::optional<kit::FileTarget> target_;
   std::string opening_;
   kit::File staged_;
   std::unique_ptr<Packer> packer_;
-  std::optional<kit::FileStatus> replaced_;
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <weir/kit/spelling.hpp>
 #include <weir/kit/utf8.hpp>
 
-#include "header.hpp"
+#include <weir/kit/header.hpp>
 #include "opening.hpp"
 #include "probe.hpp"
 
@@ -56,7 +56,7 @@ class LayoutFinder {
 
   Layout with_widths() const {
     Probe probe = probe_with("");
-    Layout layout = layout_of(probe, Header(request_.fixed_names));
+    Layout layout = layout_of(probe, kit::Header(request_.fixed_names));
     layout.field_count = request_.dialect.widths.size() + 1;
     if (!request_.has_header) return layout;
     // The first row may be data, so it is passed over only if it has the names.
@@ -75,7 +75,8 @@ class LayoutFinder {
     for (size_t i = 0; i < found.size(); ++i) {
       const std::string_view name = request_.fixed_names[i];
       const std::string_view cut = i < widths.size() ? kit::first_characters(name, widths[i]) : name;
-      if (loosened(found[i]) != loosened(name) && loosened(found[i]) != loosened(cut)) return false;
+      if (kit::loosened(found[i]) != kit::loosened(name) && kit::loosened(found[i]) != kit::loosened(cut))
+        return false;
     }
     return true;
   }
@@ -89,7 +90,7 @@ class LayoutFinder {
       Names names = request_.columns;
       for (size_t i = 0; request_.columns.empty() && probe.rows() > 0 && i < probe.field_count(0); ++i)
         names.push_back(weir::format("column_{}", i + 1));
-      Layout layout = layout_of(probe, Header(names));
+      Layout layout = layout_of(probe, kit::Header(names));
       allow_trailing_delimiter(probe, 0, layout);
       const bool has_several = names.size() > 1;
       const bool counts = has_several || !request_.columns.empty();
@@ -113,7 +114,7 @@ class LayoutFinder {
     for (const std::string& delimiter : delimiters_) {
       Probe probe = probe_with(delimiter);
       for (size_t nth = 0; nth < probe.rows(); ++nth) {
-        Header header(probe.fields(nth));
+        kit::Header header(probe.fields(nth));
         Names absent = header.absent_among(request_.columns);
         if (absent.empty()) return below_header(probe, nth);
         if (nearest.missing.empty() || absent.size() < nearest.missing.size())
@@ -195,7 +196,7 @@ class LayoutFinder {
   Layout below_header(Probe& probe, size_t nth) const {
     if (probe.is_padded(nth)) probe = probe_with(probe.dialect().delimiter, true);
     if (nth >= probe.rows()) throw could_be_title();
-    Layout layout = layout_of(probe, Header(probe.fields(nth)));
+    Layout layout = layout_of(probe, kit::Header(probe.fields(nth)));
     layout.field_count = probe.field_count(nth);
     allow_trailing_delimiter(probe, nth + 1, layout);
     return placed_below(probe, nth, layout);
@@ -213,7 +214,7 @@ class LayoutFinder {
     return layout;
   }
 
-  Layout layout_of(const Probe& probe, Header header) const {
+  Layout layout_of(const Probe& probe, kit::Header header) const {
     const Names& names = header.names();
     Layout layout;
     layout.dialect = probe.dialect();

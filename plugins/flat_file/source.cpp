@@ -9,7 +9,6 @@
 #include "totals_watch.hpp"
 
 #include <atomic>
-#include <set>
 
 namespace flat_file {
 namespace {
@@ -49,21 +48,9 @@ class Source : public weir::Component, public kit::ErrorPolicy, public FileSetti
 
   void validate(weir::Context& context) {
     make_request();
-    std::set<std::string> seen;
-    for (const weir::Located<weir::Path>& path : paths_) {
-      at_setting(path.node, [&] {
-        const kit::FileSelection selection(context, path);
-        const std::vector<std::string> found = selection.list();
-        if (found.empty()) throw selection.nothing_found();
-        for (const std::string& file : found) {
-          bytes_in_all_ += kit::require_file(file).stamp.size;
-          if (!seen.insert(file).second)
-            throw Error("'{}' would be read twice", file).hint("name each file once");
-          files_.push_back(file);
-        }
-        if (!current_) open_file(files_[0]);
-      });
-    }
+    files_ = kit::require_files(context, paths_);
+    for (const std::string& file : files_) bytes_in_all_ += kit::require_file(file).stamp.size;
+    if (!files_.empty()) at_setting(paths_[0].node, [&] { open_file(files_[0]); });
   }
 
   std::vector<weir::Schema> bind(weir::Context& /*context*/) override {

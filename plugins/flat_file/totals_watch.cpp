@@ -1,6 +1,7 @@
 #include "totals_watch.hpp"
 
 #include <weir/kit/format_text.hpp>
+#include <weir/kit/header.hpp>
 
 #include "cutter.hpp"
 
@@ -14,9 +15,9 @@ namespace kit = weir::kit;
 bool reads_as_totals(std::string_view line) {
   const auto* first_digit = std::find_if(line.begin(), line.end(), kit::is_digit);
   if (first_digit == line.end() || std::any_of(first_digit, line.end(), kit::is_letter)) return false;
-  std::string label = weir::ascii_lower({line.begin(), first_digit});
+  std::string label(line.begin(), first_digit);
   std::erase_if(label, [](char c) { return !kit::is_letter(c); });
-  return label == "total" || label == "totals" || label == "grandtotal" || label == "sum";
+  return kit::is_word_for_totals(label);
 }
 
 }  // namespace

@@ -41,18 +41,19 @@ bool Reference::is_past(std::string_view point, const kit::Keys& ends, size_t ro
 
 void Reference::add(const weir::Batch& rows) {
   const kit::Keys& keys = keys_.encode(rows);
-  const kit::Keys* starts = shape_.range ? &bounds_[0].encode(rows) : nullptr;
-  const kit::Keys* ends = shape_.range ? &bounds_[1].encode(rows) : nullptr;
+  const bool has_range = static_cast<bool>(shape_.range);
+  const kit::Keys* starts = has_range ? &bounds_[0].encode(rows) : nullptr;
+  const kit::Keys* ends = has_range ? &bounds_[1].encode(rows) : nullptr;
   std::vector<uint32_t> entries;
   index_.find_all(keys, entries);
   for (size_t row = 0; row < rows.rows(); ++row) {
     if (keys.has_null(row) && !shape_.matches_nulls) continue;
     if (!expected_.empty() && (entries[row] == absent || !is_expected_[entries[row]])) continue;
-    if (starts != nullptr && ends != nullptr && is_past((*starts)[row], *ends, row)) continue;
+    if (has_range && is_past((*starts)[row], *ends, row)) continue;
     const uint32_t entry = index_.add(keys, row);
     spans_.resize(index_.size());
     const auto number = static_cast<uint32_t>(rows_.count());
-    if (starts != nullptr) {
+    if (has_range) {
       starts_.add((*starts)[row]);
       ends_.add((*ends)[row], ends->has_null(row));
       taken_.push_back({entry, number});

@@ -18,23 +18,51 @@ using weir::format;
 
 constexpr std::string_view on_purpose = "failing on purpose, to roll back";
 
-// A fresh copy of an example's folder.
-class Copy : public kit::Trial {
+class Example {
  public:
-  Copy(const Request& request, const std::string& example)
-      : Trial(kit::own_program(), fs::path(request.library).parent_path()),
-        package(path(fs::path(example).filename().string())),
-        state_program_(request.state_program) {
-    copy_example_folder(fs::absolute(example).parent_path(), path());
+  Example(const Request& whole, std::string file)
+      : request(whole),
+        path(std::move(file)),
+        words_(" " + weir::ascii_lower(kit::File(path, kit::File::Mode::read).read_all()) + " ") {
+    std::replace_if(
+        words_.begin(), words_.end(), [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
+  }
+
+  bool has_word(std::string_view word) const {
+    return words_.find(" " + weir::ascii_lower(word) + " ") != std::string::npos;
+  }
+  std::string with(std::string_view words) const { return format("{}: {}", path, words); }
+
+  const Request& request;
+  const std::string path;
+
+ private:
+  std::string words_;
+};
+
+// A fresh copy of an example's folder.
+class Copy : public PluginTrial {
+ public:
+  explicit Copy(const Example& example)
+      : PluginTrial(example.request.library),
+        package(path(fs::path(example.path).filename().string())),
+        example_(example) {
+    copy_example_folder(fs::absolute(example.path).parent_path(), path());
     before_ = look();
+  }
+
+  kit::Outcome with_environment(std::vector<std::string> arguments) const {
+    if (!example_.request.environment.empty()) arguments.push_back("--env=" + example_.request.environment);
+    return weir(std::move(arguments));
   }
 
   std::string change() const { return first_change(before_, look()); }
 
   // SQLite makes one as it connects, before any transaction.
   void remove_empty_databases() const {
-    for (const auto& [name, digest] : snapshot_of(path())) {
-      const bool is_database = name.ends_with(".db") || name.ends_with(".sqlite");
+    for (const auto& [name, digest] : example_.has_word("sqlite") ? snapshot_of(path()) : Snapshot()) {
+      const std::string extension = fs::path(name).extension();
+      const bool is_database = extension.starts_with(".db") || extension.starts_with(".sqlite");
       if (is_database && !before_.contains(name) && fs::is_empty(path(name))) fs::remove(path(name));
     }
   }
@@ -44,100 +72,96 @@ class Copy : public kit::Trial {
  private:
   Snapshot look() const {
     Snapshot snapshot = snapshot_of(path());
-    if (state_program_.empty()) return snapshot;
-    const kit::Outcome state = launch(state_program_, {});
-    if (state.exit_code != 0) throw weir::Error("{}: {}", state_program_, ending_of(state));
+    const std::string& program = example_.request.state_program;
+    if (program.empty()) return snapshot;
+    const kit::Outcome state = launch(program, {});
+    if (state.exit_code != 0) throw weir::Error("{}: {}", program, ending_of(state));
     snapshot["--state"] = state.output;
     return snapshot;
   }
 
-  std::string state_program_;
+  const Example& example_;
   Snapshot before_;
 };
 
-// Whether it has the name as a word of its own.
-bool names(const std::string& example, const DeclaredType& type) {
-  std::string text = weir::ascii_lower(kit::File(example, kit::File::Mode::read).read_all());
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
-  return (" " + text + " ").find(" " + weir::ascii_lower(type.name) + " ") != std::string::npos;
-}
-
-bool check_validation(const Request& request, const std::string& example, Report& report) {
-  const Copy copy(request, example);
-  const kit::Outcome outcome = copy.weir({"validate", copy.package});
-  const std::string change = copy.change();
-  if (outcome.exit_code != WEIR_SUCCEEDED) {
-    report.fail("validation", format("{}: {}", example, ending_of(outcome)));
-  } else if (!change.empty()) {
-    report.fail("validation", format("{}: it must change nothing, and {}", example, change));
-  } else {
-    report.pass("validation", example);
-  }
-  return outcome.exit_code == WEIR_SUCCEEDED && change.empty();
+bool check_validation(const Example& example, Report& report) {
+  const Copy copy(example);
+  const kit::Outcome outcome = copy.with_environment({"validate", copy.package});
+  if (outcome.exit_code != WEIR_SUCCEEDED) throw weir::Error("{}", ending_of(outcome));
+  if (const std::string change = copy.change(); !change.empty())
+    throw weir::Error("it must change nothing, and {}", change);
+  report.pass("validation",
+              example.has_word("delay_validation") ? example.with("but for what it delays") : example.path);
+  return true;
 }
 
 // What built-in types do is undone, so whatever remains is the plugin's. Returns whether it was all undone.
-bool rolls_back(const Request& request, const std::string& example, Report& report) {
-  const Copy copy(request, example);
-  copy.write("../rollback.yaml", format(R"(weir: 1
-parameters: {example: {type: string}}
+bool rolls_back(const Example& example, Report& report) {
+  constexpr std::string_view wrapper = R"(weir: 1
+parameters: {weir_example: {type: string}}
 tasks:
   - name: whole
     type: sequence
     transaction: required
     tasks:
-      - {name: example, type: execute_package, package: "${{ example }}"}
+      - {name: example, type: execute_package, package: "${{ weir_example }}"}
       - {name: undo, type: assert, that: 1 == 2, message: "{}"}
-)",
-                                        on_purpose));
-  const kit::Outcome outcome = copy.weir({"run", "../rollback.yaml", "-pexample=" + copy.package});
+)";
+  const Copy copy(example);
+  copy.write("../state/rollback.yaml", format(wrapper, on_purpose));
+  const kit::Outcome outcome =
+      copy.with_environment({"run", "../state/rollback.yaml", "-pweir_example=" + copy.package});
+  if (outcome.exit_code != WEIR_RUN_FAILED || outcome.log.find(on_purpose) == std::string::npos) {
+    constexpr std::string_view opening = "it is inside a transaction, and ";
+    const size_t refusal = outcome.log.find(opening);
+    if (refusal == std::string::npos) throw weir::Error("within a transaction, {}", ending_of(outcome));
+    const std::string reason = weir::split(outcome.log.substr(refusal + opening.size()), '\n')[0];
+    report.skip("rollback", example.with(reason + "; give it an example of its own"));
+    return false;
+  }
   copy.remove_empty_databases();
   const std::string change = copy.change();
-  if (outcome.log.find("cannot be rolled back") != std::string::npos) {
-    report.skip("rollback", format("{}: it has a type that declares no transaction support", example));
-  } else if (outcome.exit_code != WEIR_RUN_FAILED || outcome.log.find(on_purpose) == std::string::npos) {
-    report.fail("rollback", format("{}: within a transaction, {}", example, ending_of(outcome)));
-  } else if (!change.empty()) {
-    report.fail("rollback",
-                format("{}: {}, and stayed so after a rollback\nwork through an enlisted resource, "
-                       "or declare no transaction support",
-                       example, change));
-  } else {
-    return true;
-  }
+  if (change.empty()) return true;
+  if (!example.has_word("not_supported"))
+    throw weir::Error("{}, and stayed so after a rollback", change)
+        .hint("work through an enlisted resource, or declare no transaction support");
+  report.skip("rollback", example.with("some of it stays out of the transaction"));
   return false;
 }
 
-void check_example(const Request& request, const std::string& example, bool has_work_to_undo,
-                   Report& report) {
-  if (!check_validation(request, example, report)) return;
+void check_example(const Example& example, bool has_work_to_undo, Report& report) {
+  bool is_valid = false;
+  report.attempt("validation", example.path, [&] { is_valid = check_validation(example, report); });
+  if (!is_valid) return;
   // Before the run that commits, since what --state shows is not restored.
-  const bool is_undone = rolls_back(request, example, report);
-  const Copy copy(request, example);
-  const kit::Outcome outcome = copy.weir({"run", copy.package});
-  if (outcome.exit_code != WEIR_SUCCEEDED)
-    return report.fail("running", format("{}: {}", example, ending_of(outcome)));
-  if (is_undone && has_work_to_undo && copy.change().empty()) {
-    report.skip("rollback",
-                format("{}: it changes nothing in its folder; show what it does with --state", example));
-  } else if (is_undone) {
-    report.pass("rollback", example);
-  }
-  report.pass("running", example);
+  bool is_undone = false;
+  report.attempt("rollback", example.path, [&] { is_undone = rolls_back(example, report); });
+  report.attempt("running", example.path, [&] {
+    const Copy copy(example);
+    const kit::Outcome outcome = copy.with_environment({"run", copy.package});
+    if (outcome.exit_code != WEIR_SUCCEEDED) throw weir::Error("{}", ending_of(outcome));
+    if (is_undone && has_work_to_undo && copy.change().empty()) {
+      report.skip("rollback",
+                  example.with("it changes nothing in its folder; show what it does with --state"));
+    } else if (is_undone) {
+      report.pass("rollback", example.request.state_program.empty()
+                                  ? example.with("as far as its folder shows")
+                                  : example.path);
+    }
+    report.pass("running", example.path);
+  });
 }
 
-void check_cancel(const Request& request, const std::string& example, Report& report) {
-  const Copy copy(request, example);
-  const kit::Outcome outcome = copy.weir({"plugin", "cancel", copy.package});
-  if (outcome.exit_code == WEIR_CANCELLED) return report.pass("cancel", example);
-  const std::string why =
-      outcome.exit_code == ignored_cancel
-          ? format("it ran on for {} seconds; long work must ask often whether it is cancelled",
-                   seconds_to_cancel)
-      : outcome.exit_code == WEIR_SUCCEEDED ? "it ended before it was cancelled; make it run for a minute"
-                                            : ending_of(outcome);
-  report.fail("cancel", format("{}: {}", example, why));
+void check_cancel(const Example& example, Report& report) {
+  const Copy copy(example);
+  const kit::Outcome outcome = copy.with_environment({"plugin", "cancel", copy.package});
+  if (outcome.exit_code == ignored_cancel)
+    throw weir::Error("it ran on for {} seconds", seconds_to_cancel)
+        .hint("long work must ask often whether it is cancelled");
+  if (outcome.exit_code == WEIR_SUCCEEDED)
+    throw weir::Error("it ended before it was cancelled").hint("make it run for a minute");
+  if (outcome.exit_code != WEIR_CANCELLED) throw weir::Error("{}", ending_of(outcome));
+  report.pass("cancel", example.path);
 }
 
 }  // namespace
@@ -145,21 +169,33 @@ void check_cancel(const Request& request, const std::string& example, Report& re
 void check_behaviour(const Request& request, const std::vector<DeclaredType>& types, Report& report) {
   const std::set<std::string_view> kinds_in_packages{"task", "component", "connector", "enumerator",
                                                      "function"};
-  std::vector<std::string> unused;
+  std::set<std::string> unused;
   for (const DeclaredType& type : types) {
-    const auto uses = [&](const std::string& example) { return names(example, type); };
-    if (kinds_in_packages.contains(type.kind) &&
-        std::none_of(request.examples.begin(), request.examples.end(), uses))
-      unused.push_back(type.name);
+    if (kinds_in_packages.contains(type.kind)) unused.insert(type.name);
   }
-  for (const std::string& example : request.examples) {
+  const auto uses_plugin = [&](const Example& example, std::string_view check) {
+    if (std::any_of(types.begin(), types.end(),
+                    [&](const DeclaredType& type) { return example.has_word(type.name); }))
+      return true;
+    report.skip(check, example.with("it names none of the plugin's types"));
+    return false;
+  };
+  for (const std::string& path : request.examples) {
+    const Example example(request, path);
+    std::erase_if(unused, [&](const std::string& name) { return example.has_word(name); });
     const auto works = [&](const DeclaredType& type) {
-      return type.transactions >= WEIR_TRANSACTIONAL && names(example, type);
+      return type.transactions >= WEIR_TRANSACTIONAL && example.has_word(type.name);
     };
-    check_example(request, example, std::any_of(types.begin(), types.end(), works), report);
+    if (uses_plugin(example, "running"))
+      check_example(example, std::any_of(types.begin(), types.end(), works), report);
   }
-  if (!unused.empty()) report.skip("running", format("no example names {}", weir::join(unused)));
-  for (const std::string& example : request.slow) check_cancel(request, example, report);
+  if (!unused.empty())
+    report.skip("running", format("no example names {}", weir::join({unused.begin(), unused.end()})));
+  for (const std::string& path : request.slow) {
+    const Example example(request, path);
+    if (uses_plugin(example, "cancel"))
+      report.attempt("cancel", path, [&] { check_cancel(example, report); });
+  }
   if (request.slow.empty()) report.skip("cancel", "there is no slow.yaml that keeps the plugin busy");
 }
 

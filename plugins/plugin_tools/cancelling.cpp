@@ -3,27 +3,29 @@
 #include "check.hpp"
 
 #include <future>
+#include <set>
 
 namespace plugin_tools {
 
-uint32_t run_and_cancel(const std::string& package) {
+uint32_t run_and_cancel(const std::string& package, const std::string& environment) {
   using namespace std::chrono_literals;
-  const weir::Execution execution(package);
+  const weir::Execution execution(package, {}, environment);
   std::future<uint32_t> result = std::async(std::launch::async, [&] { return execution.run(); });
   const auto ends_within = [&](auto time) { return result.wait_for(time) == std::future_status::ready; };
-  // The quick tasks before the slow one must be over, or it would never be started.
-  std::vector<std::string> was_running;
-  while (!ends_within(500ms)) {
-    std::vector<std::string> running;
-    for (const weir::TaskInfo& task : execution.tasks()) {
-      if (task.running > 0) running.push_back(task.path);
+  // Wait for one run of one task that lasts, or the slow task would never be started. A loop may have none.
+  constexpr int most_looks = 10;
+  std::set<std::pair<std::string, uint64_t>> seen;
+  for (int looks = 1; !ends_within(500ms); ++looks) {
+    const std::vector<weir::TaskInfo> tasks = execution.tasks();
+    bool is_busy = looks >= most_looks;
+    for (size_t i = 0; i < tasks.size(); ++i) {
+      const bool is_container = i + 1 < tasks.size() && tasks[i + 1].path.starts_with(tasks[i].path + "/");
+      if (!is_container && tasks[i].running > 0 && !seen.emplace(tasks[i].path, tasks[i].runs).second)
+        is_busy = true;
     }
-    if (std::find_first_of(running.begin(), running.end(), was_running.begin(), was_running.end()) !=
-        running.end()) {
-      execution.cancel();
-      if (!ends_within(std::chrono::seconds(seconds_to_cancel))) std::_Exit(ignored_cancel);
-    }
-    was_running = std::move(running);
+    if (!is_busy) continue;
+    execution.cancel();
+    if (!ends_within(std::chrono::seconds(seconds_to_cancel))) std::_Exit(ignored_cancel);
   }
   return result.get();
 }

@@ -1,5 +1,6 @@
 #include "check.hpp"
 
+#include <weir/engine.hpp>
 #include <weir/kit/os.hpp>
 #include <weir/kit/utf8.hpp>
 
@@ -15,7 +16,7 @@ namespace kit = weir::kit;
 using weir::format;
 
 std::vector<DeclaredType> check_library(const std::string& library, Report& report) {
-  const kit::Trial trial(kit::own_program(), fs::path(library).parent_path());
+  const PluginTrial trial(library);
   const kit::Outcome outcome = trial.weir({"plugin", "inspect", library});
   if (outcome.exit_code != 0) report.fail("loading", ending_of(outcome));
   std::vector<DeclaredType> types;
@@ -35,6 +36,27 @@ std::vector<DeclaredType> check_library(const std::string& library, Report& repo
 }
 
 }  // namespace
+
+bool is_interrupted() { return !weir::host::fact("interrupted").empty(); }
+
+PluginTrial::PluginTrial(const std::string& library)
+    : Trial(kit::own_program(), fs::path(library).parent_path()) {
+  on_tick = [] {
+    if (is_interrupted()) throw weir::Error("cancelled");
+  };
+}
+
+std::string installed_path(const std::string& file_name) {
+  return fs::path(kit::own_program()).parent_path().parent_path() / "lib/weir/plugins" / file_name;
+}
+
+void Report::attempt(std::string_view check, const std::string& subject, const std::function<void()>& body) {
+  try {
+    if (!is_interrupted()) body();
+  } catch (const weir::Error& error) {
+    if (!is_interrupted()) fail(check, format("{}: {}\n{}", subject, error.message(), error.advice()));
+  }
+}
 
 void Report::add(std::string_view verdict, std::string_view check, std::string_view words) {
   constexpr size_t verdict_width = 11;
@@ -63,13 +85,14 @@ Report check_plugin(Request request) {
   if (request.slow.empty() && kit::status_of("slow.yaml")) request.slow = {"slow.yaml"};
   request.library = fs::absolute(request.library);
   if (!request.state_program.empty()) request.state_program = fs::absolute(request.state_program);
+  if (!request.environment.empty()) request.environment = fs::absolute(request.environment);
+  if (!request.library.ends_with(".so") || request.library.find(':') != std::string::npos)
+    throw weir::Error("weir would never load '{}'", request.library)
+        .hint("its name must end in .so, and its path have no colon");
   Report report;
-  try {
-    const std::vector<DeclaredType> types = check_library(request.library, report);
-    if (!report.has_failed()) check_behaviour(request, types, report);
-  } catch (const weir::Error& error) {
-    report.fail("running", error.message() + "\n" + error.advice());
-  }
+  std::vector<DeclaredType> types;
+  report.attempt("loading", request.library, [&] { types = check_library(request.library, report); });
+  if (!report.has_failed()) check_behaviour(request, types, report);
   return report;
 }
 

@@ -12,6 +12,7 @@ struct Request {
   std::vector<std::string> examples;
   std::vector<std::string> slow;
   std::string state_program;
+  std::string environment;
 };
 
 struct DeclaredType {
@@ -29,6 +30,9 @@ class Report {
     has_failed_ = true;
   }
 
+  // A check that cannot be finished has failed.
+  void attempt(std::string_view check, const std::string& subject, const std::function<void()>& body);
+
   bool has_failed() const { return has_failed_; }
   const std::string& text() const { return text_; }
 
@@ -38,6 +42,16 @@ class Report {
   std::string text_;
   bool has_failed_ = false;
 };
+
+// With the plugin's folder. It ends with Ctrl-C.
+struct PluginTrial : weir::kit::Trial {
+  explicit PluginTrial(const std::string& library);
+};
+
+bool is_interrupted();
+
+// Where a library of this file name would be installed.
+std::string installed_path(const std::string& file_name);
 
 Report check_plugin(Request request);
 
@@ -54,7 +68,7 @@ std::string inspect_library(const std::string& library);
 
 // In a child: returns the exit code of a run that is cancelled while it is busy, or ends the process with
 // `ignored_cancel`.
-uint32_t run_and_cancel(const std::string& package);
+uint32_t run_and_cancel(const std::string& package, const std::string& environment);
 inline constexpr int ignored_cancel = 70;
 inline constexpr int seconds_to_cancel = 5;
 

@@ -36,17 +36,22 @@ struct Plugin : weir::Command {
     check->add_option("--state", request.state_program, "A program that prints what it changes elsewhere")
         ->check(CLI::ExistingFile);
 
+    check->add_option("--env", request.environment, "Parameters and connections for the examples")
+        ->check(CLI::ExistingFile);
+
     // The children of `check`. Their empty group hides them.
     CLI::App* inspect = app.add_subcommand("inspect")->group("");
     CLI::App* cancel = app.add_subcommand("cancel")->group("");
     for (CLI::App* child : {inspect, cancel}) child->add_option("file", name)->required();
+    cancel->add_option("--env", request.environment);
 
     if (!kit::parse_arguments(app, arguments)) return WEIR_SUCCEEDED;
     if (*create) return kit::print_result(scaffold(name, new_kind));
     if (*inspect) return kit::print_result(inspect_library(name));
-    if (*cancel) return run_and_cancel(name);
+    if (*cancel) return run_and_cancel(name, request.environment);
     const Report report = check_plugin(request);
     kit::print_result(report.text());
+    if (is_interrupted()) return WEIR_CANCELLED;
     return report.has_failed() ? WEIR_RUN_FAILED : WEIR_SUCCEEDED;
   }
 };

@@ -1,9 +1,11 @@
 // What can be told of a plugin without running a package.
 #include <weir/engine.hpp>
+#include <weir/kit/os.hpp>
 
 #include "check.hpp"
 #include "library.hpp"
 
+#include <filesystem>
 #include <set>
 #include <span>
 
@@ -45,7 +47,11 @@ class Inspection {
         types.push_back(&weir::host::find_type(from_abi(given->kind), from_abi(given->type)));
       for (const weir_extension* type : types) check_tables(*type);
     });
-    if (fits) step("declaration", [&] { check_declaration(*plugin, types); });
+    if (fits)
+      step("declaration", [&] {
+        check_file_name(library, types);
+        check_declaration(*plugin, types);
+      });
     for (const weir_extension* type : types)
       lines += format("type {} {} {}\n", from_abi(type->kind), from_abi(type->type), type->transactions);
   }
@@ -104,6 +110,19 @@ class Inspection {
     if (type.table(&type, weir::to_abi("weir.unheard_of/1")) != nullptr)
       fault("'{}' gives a table for an id that it cannot know, which a later weir would misuse",
             from_abi(type.type));
+  }
+
+  // Another build of the same plugin would be among the same types' providers.
+  void check_file_name(const std::filesystem::path& library, const weir::Declarations& types) {
+    const std::string installed = installed_path(library.stem().string() + ".manifest");
+    const auto manifest = weir::kit::File::open_if_present(installed, weir::kit::File::Mode::read);
+    const std::string listed = manifest ? manifest->read_all() : "";
+    const auto is_listed = [&](const weir_extension* type) {
+      return listed.find(format("provides {} {}\n", from_abi(type->kind), from_abi(type->type))) !=
+             std::string::npos;
+    };
+    if (manifest && std::none_of(types.begin(), types.end(), is_listed))
+      fault("installing it would replace another plugin that is named {}", library.filename());
   }
 
   void check_declaration(const weir_plugin& plugin, const weir::Declarations& types) {

@@ -39,9 +39,12 @@ void require_free(const std::string& name, const std::string& kind) {
   if (!is_snake_case(name))
     throw Error("'{}' cannot be a type's name", name)
         .hint("use small letters, digits and _, as in send_invoice");
-  const std::set<std::string> of_cmake{"all", "clean", "help", "install", "package", "test"};
-  if (of_cmake.contains(name))
-    throw Error("CMake keeps the name '{}' for itself", name).hint("choose another");
+  const std::set<std::string> reserved{"all",  "clean",   "edit_cache", "help",          "install",
+                                       "null", "package", "preinstall", "rebuild_cache", "test"};
+  if (reserved.contains(name))
+    throw Error("CMake or YAML keeps the name '{}' for itself", name).hint("choose another");
+  if (kit::status_of(installed_path(name + ".so")))
+    throw Error("there is a plugin '{}' already", name).hint("choose another name");
   for (const weir_extension* known : weir::host::declarations()) {
     if (weir::from_abi(known->kind) == kind && weir::ascii_lower(weir::from_abi(known->type)) == name)
       throw Error("there is a {} '{}' already", kind, name).hint("choose another name");

@@ -15,7 +15,8 @@ void copy_example_folder(const std::string& from, const std::string& to) {
   constexpr size_t most_files = 10'000;
   uintmax_t bytes = 0;
   size_t files = 0;
-  for (fs::recursive_directory_iterator entry(from), end; entry != end; ++entry) {
+  for (fs::recursive_directory_iterator entry(from, fs::directory_options::follow_directory_symlink), end;
+       entry != end; ++entry) {
     const fs::path copy = to / entry->path().lexically_relative(from);
     if (entry->is_regular_file()) bytes += entry->file_size();
     if (bytes > most_bytes || ++files > most_files) {
@@ -30,7 +31,7 @@ void copy_example_folder(const std::string& from, const std::string& to) {
       entry.disable_recursion_pending();
     } else if (entry->is_regular_file()) {
       fs::copy_file(entry->path(), copy);
-    } else if (entry->is_directory() && !entry->is_symlink()) {
+    } else if (entry->is_directory()) {
       fs::create_directory(copy);
     }
   }
@@ -38,11 +39,13 @@ void copy_example_folder(const std::string& from, const std::string& to) {
 
 Snapshot snapshot_of(const std::string& folder) {
   Snapshot snapshot;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(fs::path(folder) / "..")) {
+    const std::string name = entry.path().lexically_normal().lexically_relative(folder);
+    if (name.starts_with("../state")) continue;
     const kit::FileStatus status = kit::status_of(entry.path(), kit::Links::keep).value();
     const std::string contents =
         status.is_regular ? kit::File(entry.path(), kit::File::Mode::read).read_all() : "";
-    snapshot[entry.path().lexically_relative(folder)] =
+    snapshot[name] =
         format("{} {} {}", status.permissions, status.is_folder, std::hash<std::string>()(contents));
   }
   return snapshot;

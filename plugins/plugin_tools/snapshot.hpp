@@ -12,6 +12,7 @@ void copy_example_folder(const std::string& from, const std::string& to);
 // A digest of each file and folder, by its name.
 using Snapshot = std::map<std::string, std::string>;
 
+// Of a trial's folder, and of what is beside it but the state folder.
 Snapshot snapshot_of(const std::string& folder);
 
 // Such as "'a.csv' was made". Empty if there is none.

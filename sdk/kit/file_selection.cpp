@@ -5,6 +5,7 @@
 #include <weir/sql.hpp>
 
 #include <filesystem>
+#include <set>
 
 namespace weir::kit {
 
@@ -64,6 +65,27 @@ Error FileSelection::nothing_found() const {
     return error.hint("check the path").may_appear_later();
   return error.hint("wildcards count only in the last part of a path, and not in what a ${{ }} gives")
       .may_appear_later();
+}
+
+std::vector<std::string> require_files(const Context& context, const std::vector<Located<Path>>& settings) {
+  std::vector<std::string> files;
+  std::set<std::string> seen;
+  for (const Located<Path>& setting : settings) {
+    try {
+      const FileSelection selection(context, setting);
+      const std::vector<std::string> found = selection.list();
+      if (found.empty()) throw selection.nothing_found();
+      for (const std::string& file : found) {
+        require_file(file);
+        if (!seen.insert(file).second)
+          throw Error("'{}' would be read twice", file).hint("name each file once");
+        files.push_back(file);
+      }
+    } catch (Error& error) {
+      throw error.at(setting.node);
+    }
+  }
+  return files;
 }
 
 Value path_as_value(const std::string& path) {

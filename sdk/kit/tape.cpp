@@ -1,22 +1,11 @@
+#include <weir/kit/size.hpp>
 #include <weir/kit/sorter.hpp>
-#include <weir/kit/utf8.hpp>
-
-#include <charconv>
 
 namespace weir::kit {
 
 size_t MemoryLimit::memory_limit() const {
-  const std::string& text = max_memory.value;
-  if (text.empty() && !max_memory.node.is_constant()) return 0;  // on load
-  uint32_t count = 0;
-  const char* end = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
-  const std::string unit = ascii_lower(trim({end, text.data() + text.size()}));
-  const size_t power = unit.empty() ? std::string_view::npos : std::string_view("kmg").find(unit[0]);
-  if (count == 0 || power == std::string_view::npos || (unit.substr(1) != "ib" && unit.substr(1) != "b"))
-    throw Error("{} is not an amount of memory", in_quotes(text))
-        .at(max_memory.node)
-        .hint("write it as in 64MiB or 2GiB");
-  return size_t{count} << (10 * (power + 1));
+  const bool is_unknown_on_load = max_memory.value.empty() && !max_memory.node.is_constant();
+  return is_unknown_on_load ? 0 : parse_size(max_memory);
 }
 
 void Tape::end_block() {

@@ -49,6 +49,7 @@ Outcome Trial::launch(const std::string& program, std::vector<std::string> argum
                                      .on_error_output = [&](std::string_view bytes) { outcome.log += bytes; },
                                      .on_tick =
                                          [&] {
+                                           on_tick();
                                            if (Clock::now() > deadline)
                                              throw Error("it had not ended after {} seconds", most_seconds);
                                          }});

@@ -9,6 +9,8 @@ from recorded import PROGRAM, ROOT, Case
 BUILD = Path(PROGRAM).parents[1]
 FIXTURES = BUILD / "tests/fixtures"
 NOTE = "{weir: 1, tasks: [{name: note, type: note, path: note.txt, waits: false}]}"
+# These need servers, and have suites of their own.
+SERVED = {"http", "mysql", "odbc", "postgres", "send_mail", "transfer"}
 FAULTS = {
     "entry_crashes": ("loading", "it crashed"),
     "entry_exits": ("loading", "it ended the process"),
@@ -67,7 +69,33 @@ class Faults(Case):
     def test_a_library_that_is_no_plugin(self):
         library = FIXTURES / "no_plugin/no_plugin.so"
         self.assertIn("does not export", self.check("", library=library))
-        self.assertIn("cannot be loaded", self.check("", library="example.yaml"))
+        self.write("text.so", NOTE)
+        self.assertIn("cannot be loaded", self.check("", library="text.so"))
+        self.refuses("must end in .so", "plugin", "check", "example.yaml")
+
+    def test_the_file_name_of_another_plugin(self):
+        shutil.copy(FIXTURES / "faulty/faulty.so", self.folder / "functions.so")
+        self.assertIn("would replace another plugin", self.check("", library="functions.so"))
+
+    def test_an_example_that_does_not_use_it_passes_nothing(self):
+        self.write("example.yaml", "{weir: 1, tasks: [{name: a, type: log, message: b}]}")
+        report = self.check("", "--slow", "example.yaml", code=0)
+        self.assertNotRegex(report, "ok +(running|rollback|cancel)")
+
+    def test_an_environment_and_a_file_beside_the_folder(self):
+        self.write("example.yaml", NOTE.replace("note.txt", "'${{ file }}'").replace(
+            "tasks", "parameters: {file: {type: string, required: true}}, tasks"))
+        self.write("env.yaml", "parameters: {file: ../out.txt}")
+        self.assertIn("'../out.txt' was made", self.check("not_undone", "--env", "env.yaml"))
+
+    def test_ctrl_c_ends_it_and_leaves_nothing(self):
+        self.write("example.yaml", NOTE.replace("false", "true"))
+        self.environment["TMPDIR"] = str(self.home)
+        process = self.start("plugin", "check", str(FIXTURES / "faulty/faulty.so"))
+        self.wait_until(lambda: list(self.home.glob("*/state/rollback.yaml")))
+        process.terminate()
+        self.finish(process, code=3)
+        self.assertEqual(list(self.home.iterdir()), [])
 
     def test_a_stale_manifest(self):
         shutil.copy(FIXTURES / "faulty/faulty.so", self.folder)
@@ -76,7 +104,10 @@ class Faults(Case):
 
     def test_cancel(self):
         self.assertIn("it ended before it was cancelled", self.check("", "--slow", "example.yaml"))
-        self.write("slow.yaml", NOTE.replace("false", "true"))
+        nap = "{name: nap#, type: execute_process, command: [sleep, '0.3']}, "
+        naps = "".join(nap.replace("#", str(number)) for number in range(5))
+        tasks = NOTE.replace("false", "true").replace("[", "[" + naps).removeprefix("{weir: 1")
+        self.write("slow.yaml", f"{{weir: 1, tasks: [{{name: all, type: sequence{tasks}]}}")
         self.assertRegex(self.check("ignores_cancel"), "FAILED +cancel .*it ran on")
 
     def test_what_is_not_declared_is_not_asked_for(self):
@@ -105,5 +136,4 @@ class BuiltIn(Case):
                 report = self.weir("plugin", "check", str(library), *arguments)
                 self.assertNotRegex(report, "not tried +rollback .*--state")
                 not_tried |= set(", ".join(re.findall("no example names (.*)", report)).split(", "))
-        # These need servers, and have the connectors' own suite.
-        self.assertEqual(set(filter(str.islower, not_tried)), {"mysql", "odbc", "postgres"})
+        self.assertEqual(set(filter(str.islower, not_tried)), SERVED)

@@ -33,6 +33,12 @@ class Layout(Case):
     def test_the_headers_break_nothing(self):
         self.assertEqual(layout.breaks(KEPT, ROOT / "sdk/include"), [])
 
+    def test_no_member_could_be_added_without_changing_a_size(self):
+        structs = layout.declarations(ROOT / "sdk/include")
+        sized = {name: text for name, text in structs.items() if "{ size uint64;" in text}
+        self.assertIn("weir_transaction", sized)
+        self.assertEqual([name for name, text in sized.items() if "_pad " in text], [])
+
     def test_a_table_may_grow_at_its_end(self):
         end = "} weir_task_table;"
         self.assertEqual(self.after("plugin.h", end, "void (*more)(void);" + end), [])
@@ -66,6 +72,17 @@ class Loading(Case):
             self.assertEqual(self.read("out.csv"), "n\n1\n2\n3\n")
             (self.folder / "out.csv").unlink()
             self.weir("plugin", "check", str(FIXTURES / name / f"{name}.so"))
+
+    def test_the_kept_table_of_every_kind_is_enough(self):
+        self.install("every_kind/every_kind.so")
+        self.assertRegex(self.weir("plugins"), "connector +kept")
+
+    def test_a_later_build_stands_in_for_an_earlier(self):
+        self.install("good/hello.so", "good/hello.manifest")
+        self.environment["WEIR_PLUGIN_PATH"] = f"{FIXTURES}/good:{self.folder}"
+        self.weir("run", "greet.yaml")
+        listed = self.weir("plugins")
+        self.assertEqual((listed.count("hello.so"), listed.count(f"{self.folder}/hello.so")), (1, 1))
 
     def test_a_manifest_that_lists_too_much(self):
         self.install("good/hello.so", "good/hello.manifest")

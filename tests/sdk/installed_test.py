@@ -64,7 +64,7 @@ class Installed(unittest.TestCase):
 
     def test_a_name_that_will_not_do_makes_nothing(self):
         (self.folder / "taken").mkdir()
-        for name in "My-Task", "../up", "sequence", "test", "taken":
+        for name in "My-Task", "../up", "sequence", "functions", "test", "taken":
             self.assertIn("error", self.shell(f"weir plugin new {name}", code=2))
         self.assertEqual([path.name for path in self.folder.rglob("*")], ["taken"])
 

@@ -17,7 +17,7 @@ static weir_status fail(const weir_report* report, const char* message) {
 }
 
 static void keep_milliseconds(void* target, const weir_value* value) {
-  memcpy(target, value->fixed, sizeof(int64_t));
+  for (size_t i = 0; i < sizeof(int64_t); ++i) ((uint8_t*)target)[i] = value->fixed[i];
 }
 
 /* An instance is the number of milliseconds to wait. */
@@ -34,7 +34,7 @@ static weir_status create(const weir_extension* self, weir_context* context, con
     return WEIR_FAILED;
   *instance = malloc(sizeof milliseconds);
   if (*instance == NULL) return fail(report, "there is no memory left");
-  memcpy(*instance, &milliseconds, sizeof milliseconds);
+  *(int64_t*)*instance = milliseconds;
   return WEIR_OK;
 }
 

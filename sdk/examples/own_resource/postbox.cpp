@@ -25,13 +25,24 @@ std::string records_folder(const Context& context) {
   return weir::format("{}/resources/postbox", context.state_folder());
 }
 
-// A record is the decider, and then each message's path. Recovery may do this again.
-void settle(const kit::Record& record, bool commits) {
-  for (size_t i = 1; i < record.size(); ++i) {
-    if (!kit::status_of(hidden(record[i]))) continue;
-    commits ? fs::rename(hidden(record[i]), record[i]) : kit::remove_all(hidden(record[i]));
-    kit::flush_path(fs::path(record[i]).parent_path());
+// A transaction's log has a record for each `message`, and then perhaps `prepared` and `undone`.
+void write(const kit::File& log, const kit::Record& record) {
+  log.write_whole(kit::encode(record));
+  log.flush();
+}
+
+// Recovery may do this again.
+void settle(const kit::File& log, bool commits) {
+  for (const kit::Record& record : kit::decode(log.read_all())) {
+    if (record[0] != "message") continue;
+    const fs::path message = record.at(1);
+    // One that is no longer hidden has been delivered, unless its whole queue is away.
+    if (commits) kit::require_folder(message.parent_path());
+    if (!kit::status_of(hidden(message))) continue;
+    commits ? fs::rename(hidden(message), message) : kit::remove_all(hidden(message));
+    kit::flush_path(message.parent_path());
   }
+  kit::remove_all(log.path());
 }
 
 class Postbox : public weir::Resource {
@@ -43,12 +54,11 @@ class Postbox : public weir::Resource {
   void add(const Context& context, const Transaction& transaction, const std::string& queue,
            std::string_view text) {
     const std::lock_guard lock(mutex_);
-    Work& work = works_[transaction.id];
-    if (work.log.path().empty()) work.log = start_log(context, transaction.id);
-    work.record.push_back(weir::format("{}/{}-{}", queue, transaction.id, work.record.size()));
+    if (!logs_.contains(transaction.id)) logs_.emplace(transaction.id, start_log(context, transaction.id));
+    const std::string path = weir::format("{}/{}-{}", queue, transaction.id, ++messages_);
     // Logged before it is made, so that recovery finds it.
-    write(work, "open");
-    const kit::File message = kit::File::create_new(hidden(work.record.back())).value();
+    write(logs_[transaction.id], {"message", path});
+    const kit::File message = kit::File::create_new(hidden(path)).value();
     message.write(text);
     message.flush();
     kit::flush_path(queue);
@@ -57,9 +67,9 @@ class Postbox : public weir::Resource {
   // It may be called again, with another decider.
   bool prepare(const Context& /*context*/, const Transaction& transaction) override {
     const std::lock_guard lock(mutex_);
-    const auto work = works_.find(transaction.id);
-    if (work != works_.end()) write(work->second, transaction.decider);
-    return work != works_.end();
+    if (!logs_.contains(transaction.id)) return false;
+    write(logs_[transaction.id], {"prepared", transaction.decider});
+    return true;
   }
 
   void commit(const Context& /*context*/, const Transaction& transaction) override { end(transaction, true); }
@@ -72,33 +82,24 @@ class Postbox : public weir::Resource {
       const std::optional<kit::File> log = kit::File::open_if_present(entry.path, kit::File::Mode::update);
       // A run that is alive holds the lock.
       if (!log || !log->try_lock()) continue;
-      if (const std::vector<kit::Record> records = kit::decode(log->read_all()); !records.empty()) {
-        // With no decider, to have prepared is to have committed.
-        const std::string& decider = records.back().at(0);
-        const std::optional<bool> commits = decider.empty() || decider == "open"
-                                                ? decider.empty()
-                                                : weir::has_committed(context, decider, entry.name);
-        // It is another package's, which has the connection that can tell.
-        if (!commits) continue;
-        settle(records.back(), *commits);
-      }
-      kit::remove_all(entry.path);
+      const std::vector<kit::Record> records = kit::decode(log->read_all());
+      std::optional<bool> commits = !records.empty() && records.back()[0] == "prepared";
+      // With no decider, to have prepared is to have committed.
+      if (*commits && !records.back().at(1).empty())
+        commits = weir::has_committed(context, records.back()[1], entry.name);
+      // Otherwise it is another package's, which has the connection that can tell.
+      if (commits) settle(*log, *commits);
     }
   }
 
   void close(const Context& context) override {
     const std::lock_guard lock(mutex_);
-    if (!works_.empty()) throw weir::Error("some messages are left for the next run to settle");
+    if (!logs_.empty()) throw weir::Error("some messages are left for the next run to settle");
     // The host now forgets how transactions ended, so no log may come back after a power cut.
     kit::flush_path(records_folder(context));
   }
 
  private:
-  struct Work {
-    kit::File log;
-    kit::Record record{""};
-  };
-
   static kit::File start_log(const Context& context, const std::string& id) {
     fs::create_directories(records_folder(context));
     kit::File log = kit::File::create_new(records_folder(context) + "/" + id).value();
@@ -108,26 +109,18 @@ class Postbox : public weir::Resource {
     return log;
   }
 
-  // The last whole record is the one that counts.
-  static void write(Work& work, const std::string& decider) {
-    work.record[0] = decider;
-    work.log.write_whole(kit::encode(work.record));
-    work.log.flush();
-  }
-
   void end(const Transaction& transaction, bool commits) {
     const std::lock_guard lock(mutex_);
-    const auto found = works_.find(transaction.id);
-    if (found == works_.end()) return;
-    Work& work = found->second;
-    if (!commits) write(work, "open");
-    settle(work.record, commits);
-    kit::remove_all(work.log.path());
-    works_.erase(found);
+    const auto log = logs_.find(transaction.id);
+    if (log == logs_.end()) return;
+    if (!commits) write(log->second, {"undone"});
+    settle(log->second, commits);
+    logs_.erase(log);
   }
 
   std::mutex mutex_;
-  std::map<std::string, Work> works_;
+  std::map<std::string, kit::File> logs_;  // of the transactions that are open
+  uint64_t messages_ = 0;
 };
 
 struct Post {

@@ -144,7 +144,7 @@ typedef struct weir_engine_table {
   /* Gives each once. Of each level, an execution keeps its first 10,000. */
   void (*events)(weir_execution* execution, const weir_event_sink* sink);
 
-  /* "state_folder", "machine" or "user". */
+  /* "state_folder", "machine" or "user"; or "interrupted", which is empty until Ctrl-C or SIGTERM. */
   void (*fact)(weir_str name, const weir_text_sink* sink);
   weir_status (*find_type)(weir_str kind, weir_str type, const weir_extension** extension,
                            const weir_report* report);

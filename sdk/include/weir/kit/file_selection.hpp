@@ -28,6 +28,9 @@ class FileSelection {
   bool has_doubtful_value_ = false;
 };
 
+// The files of a source, in order. Fails if a setting finds none, or if one would be read twice.
+std::vector<std::string> require_files(const Context& context, const std::vector<Located<Path>>& settings);
+
 // For a variable, which holds only UTF-8.
 Value path_as_value(const std::string& path);
 

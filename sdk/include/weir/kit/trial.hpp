@@ -32,6 +32,8 @@ class Trial {
 
   Environment environment;
   int most_seconds = 120;
+  // Called often while a program runs. If it throws, the program is ended.
+  std::function<void()> on_tick = [] {};
 
  private:
   std::string program_;

@@ -90,7 +90,7 @@ typedef struct weir_transaction {
   uint64_t size;
   weir_str id;      /* starts with the execution's id */
   weir_str decider; /* the identity of the database whose commit decides it; empty if none so far */
-  int32_t durable;  /* 0 for an atomic task's private transaction, which needs no flush */
+  uint64_t durable; /* 0 for an atomic task's private transaction, which needs no flush */
 } weir_transaction;
 
 typedef struct weir_transaction_sink {

@@ -1,15 +1,21 @@
 // Matches the columns that a package names to the names in a row.
 #pragma once
 
-#include "layout.hpp"
+#include <string>
+#include <vector>
 
-namespace flat_file {
+namespace weir::kit {
 
 // Order ID, order_id and OrderId are one name.
 std::string loosened(std::string_view name);
 
+// Such as Total or "Grand total:".
+bool is_word_for_totals(std::string_view label);
+
 class Header {
  public:
+  using Names = std::vector<std::string>;
+
   // Drops empty names at the end, and calls any other column_N.
   explicit Header(Names fields);
 
@@ -23,4 +29,4 @@ class Header {
   Names loose_names_;  // made when they are first needed
 };
 
-}  // namespace flat_file
+}  // namespace weir::kit

@@ -1,15 +1,22 @@
-#include "header.hpp"
-
+#include <weir/kit/header.hpp>
 #include <weir/kit/utf8.hpp>
+#include <weir/text.hpp>
 
-#include "utf8_check.hpp"
-
-namespace flat_file {
+namespace weir::kit {
 
 std::string loosened(std::string_view name) {
-  std::string loose = is_ascii(name) ? weir::ascii_lower(name) : weir::kit::fold_case(name);
+  const bool is_ascii = std::all_of(name.begin(), name.end(), [](char c) { return (c & 0x80) == 0; });
+  std::string loose = is_ascii ? ascii_lower(name) : fold_case(name);
   std::erase_if(loose, [](char c) { return c == '_' || c == '-' || weir::trim({&c, 1}).empty(); });
   return loose;
+}
+
+bool is_word_for_totals(std::string_view label) {
+  constexpr size_t longest = 40;
+  if (label.size() > longest) return false;
+  std::string word = ascii_lower(label);
+  std::erase_if(word, [](char c) { return (c & 0x80) == 0 && std::isalnum(c) == 0; });
+  return word == "total" || word == "totals" || word == "grandtotal" || word == "sum";
 }
 
 Header::Header(Names fields) : names_(std::move(fields)) {
@@ -35,11 +42,11 @@ std::vector<size_t> Header::positions_of(const std::string& column, const Names&
   return found;
 }
 
-Names Header::absent_among(const Names& columns) {
+Header::Names Header::absent_among(const Names& columns) {
   Names absent;
   std::copy_if(columns.begin(), columns.end(), std::back_inserter(absent),
                [&](const std::string& column) { return positions_of(column, columns).empty(); });
   return absent;
 }
 
-}  // namespace flat_file
+}  // namespace weir::kit

@@ -1,0 +1,25 @@
+// A file that is being fetched. It has a hidden name until it is complete and on the disk.
+#pragma once
+
+#include <weir/kit/os.hpp>
+
+namespace network {
+
+class Download {
+ public:
+  Download(std::string path, bool replaces);
+  Download(const Download&) = delete;
+  Download& operator=(const Download&) = delete;
+  ~Download();
+
+  const weir::kit::File& draft() const { return draft_; }
+  void finish();
+
+ private:
+  std::string path_;
+  bool replaces_;
+  weir::kit::File draft_;
+  bool is_finished_ = false;
+};
+
+}  // namespace network

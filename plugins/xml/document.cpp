@@ -1,0 +1,154 @@
+#include "document.hpp"
+
+#include <weir/kit/os.hpp>
+#include <weir/kit/utf8.hpp>
+
+#include <libxml/xpathInternals.h>
+
+#include <cstdarg>
+#include <mutex>
+
+namespace xml {
+
+namespace kit = weir::kit;
+using weir::Error;
+
+void start_libxml() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    xmlInitParser();
+    xmlSetExternalEntityLoader(xmlNoNetExternalEntityLoader);
+  });
+}
+
+Error described(const xmlError& error) {
+  const std::string words = kit::printable(weir::trim(error.message == nullptr ? "" : error.message));
+  return error.line > 0 ? Error("line {}: {}", error.line, words) : Error("{}", words);
+}
+
+Error entity_refusal(std::string_view name) {
+  return Error("it declares the entity {}, and those are never expanded", kit::in_quotes(name))
+      .hint("if you trust the file, expand them first with xmllint --noent --dropdtd");
+}
+
+Complaints::Complaints() {
+  start_libxml();
+  xmlSetGenericErrorFunc(this, print);
+  xmlSetStructuredErrorFunc(this, [](void* self, xmlErrorPtr error) {
+    constexpr size_t most_lines = 5;
+    std::vector<std::string>& lines = static_cast<Complaints*>(self)->lines_;
+    if (error->level >= XML_ERR_ERROR && lines.size() < most_lines)
+      lines.push_back(described(*error).message());
+  });
+}
+
+Complaints::~Complaints() {
+  xmlSetGenericErrorFunc(nullptr, nullptr);
+  xmlSetStructuredErrorFunc(nullptr, nullptr);
+}
+
+void Complaints::print(void* self, const char* pattern, ...) {
+  std::array<char, 512> text{};
+  va_list values;
+  va_start(values, pattern);
+  std::vsnprintf(text.data(), text.size(), pattern, values);
+  va_end(values);
+  std::string& printed = static_cast<Complaints*>(self)->printed_;
+  if (printed.size() < 2 * text.size()) printed += text.data();
+}
+
+std::string Complaints::text() const {
+  std::vector<std::string> all = lines_;
+  for (const std::string& line : weir::split(printed_, '\n')) all.push_back(kit::printable(line));
+  return weir::join(all, "; ");
+}
+
+Document read_document(const weir::Located<weir::Path>& path, Trust trust) {
+  constexpr uint64_t most_bytes = uint64_t{256} << 20;
+  const kit::File file(path.value.text, kit::File::Mode::read);
+  if (file.status().stamp.size > most_bytes)
+    throw Error("'{}' is larger than 256 MiB", path.value)
+        .at(path.node)
+        .hint("read it with xml_source, which streams");
+  const std::string bytes = file.read_all();
+  const Complaints complaints;
+  Document document(xmlReadMemory(bytes.data(), static_cast<int>(bytes.size()), path.value.text.c_str(),
+                                  nullptr,
+                                  XML_PARSE_NONET | XML_PARSE_BIG_LINES | XML_PARSE_NOCDATA |
+                                      (trust == Trust::code ? XML_PARSE_NOENT : 0)));
+  if (!document || !complaints.is_empty()) {
+    throw Error("{}: {}", path.value, bytes.empty() ? "it is empty" : complaints.text())
+        .at(path.node)
+        .of_kind(WEIR_PROBLEM_DATA)
+        .hint("it must be whole, well-formed XML");
+  }
+  for (xmlNode* node = document->intSubset == nullptr ? nullptr : document->intSubset->children;
+       node != nullptr; node = node->next) {
+    if (trust == Trust::data && node->type == XML_ENTITY_DECL)
+      throw entity_refusal(text_of(node->name))
+          .within(path.value.text)
+          .at(path.node)
+          .of_kind(WEIR_PROBLEM_DATA);
+  }
+  return document;
+}
+
+XPath::XPath(xmlDoc& document, const Namespaces& namespaces) : context_(xmlXPathNewContext(&document)) {
+  for (const xmlNs* known = xmlDocGetRootElement(&document)->nsDef; known != nullptr; known = known->next) {
+    if (known->prefix != nullptr) xmlXPathRegisterNs(context_.get(), known->prefix, known->href);
+    if (known->prefix == nullptr && namespaces.empty()) unnamed_namespace_ = text_of(known->href);
+  }
+  for (const auto& [prefix, uri, node] : namespaces)
+    xmlXPathRegisterNs(context_.get(), lend(prefix), lend(uri));
+}
+
+Owned<xmlXPathObject, xmlXPathFreeObject> XPath::evaluate(const std::string& path, weir::Node setting,
+                                                          xmlNode* from) const {
+  require_no_default_namespace(path, setting);
+  const Complaints complaints;
+  context_->node = from == nullptr ? reinterpret_cast<xmlNode*>(context_->doc) : from;
+  Owned<xmlXPathObject, xmlXPathFreeObject> result(xmlXPathEval(lend(path), context_.get()));
+  if (!result)
+    throw Error("{}: {}", kit::in_quotes(path), complaints.text()).at(setting).hint("write it in XPath 1.0");
+  return result;
+}
+
+// A plain name would find nothing, and that would pass for an empty document.
+void XPath::require_no_default_namespace(const std::string& path, weir::Node setting) const {
+  if (unnamed_namespace_.empty()) return;
+  throw Error("the document's names are in a namespace, which {} cannot name", kit::in_quotes(path))
+      .at(setting)
+      .hint("set namespaces: {x: {}}, and write x: before each element's name",
+            kit::in_quotes(unnamed_namespace_));
+}
+
+std::vector<xmlNode*> XPath::nodes(const weir::Located<std::string>& path) const {
+  const auto result = evaluate(path.value, path.node, nullptr);
+  if (result->type != XPATH_NODESET)
+    throw Error("it gives a value, and not nodes").at(path.node).hint("write a path such as //order");
+  const xmlNodeSet* set = result->nodesetval;
+  std::vector<xmlNode*> found;
+  for (int i = 0; set != nullptr && i < set->nodeNr; ++i) {
+    // These are copies, which go with the result.
+    if (set->nodeTab[i]->type == XML_NAMESPACE_DECL)
+      throw Error("it cannot loop over namespaces").at(path.node);
+    found.push_back(set->nodeTab[i]);
+  }
+  return found;
+}
+
+weir::Value XPath::value(const std::string& path, weir::Node setting, xmlNode* from) const {
+  const auto result = evaluate(path, setting, from);
+  const int count = result->type != XPATH_NODESET ? 1 : xmlXPathNodeSetGetLength(result->nodesetval);
+  if (count == 0) return weir::Value(WEIR_STRING);
+  if (count > 1) {
+    throw Error("{} finds {} nodes", kit::in_quotes(path), count)
+        .at(setting)
+        .of_kind(WEIR_PROBLEM_DATA)
+        .hint("for the first, write (PATH)[1]");
+  }
+  const std::unique_ptr<xmlChar, xmlFreeFunc> text(xmlXPathCastToString(result.get()), xmlFree);
+  return weir::Value::of_text(text_of(text.get()));
+}
+
+}  // namespace xml

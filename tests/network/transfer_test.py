@@ -1,0 +1,108 @@
+import servers
+from flows import Flows
+
+ODD = 'é "b" %41;\\.csv'
+
+
+class Promises:
+    """`self.server` has the settings that reach `self.files`."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.site = cls.enterClassContext(servers.scratch())
+        cls.files = cls.site / "files"
+        cls.server = cls.start_server()
+
+    def setUp(self):
+        super().setUp()
+        for path in self.files.iterdir():
+            path.unlink()
+
+    def transfer(self, operation, code=0, **keys):
+        say = {"name": "say", "type": "log", "message": "<${{ name }}>"}
+        then = [{"name": "each", "type": "foreach", "rows": "names", "as": "name", "tasks": [say]}]
+        task = {"type": "transfer", "operation": operation, "into": "names"} | self.server | keys
+        self.task(task, code, variables={"names": {"type": "rows"}}, then=then)
+
+    def there(self):
+        return {path.name: path.read_text() for path in self.files.iterdir()}
+
+    def test_put_list_get_and_delete(self):
+        files = {"a.csv": "1\r\n" * 300000, ODD: "two", "c.txt": ""}
+        for name, text in files.items():
+            self.write(f"out/{name}", text)
+        self.transfer("put", local="out/*")
+        self.assertEqual(set(self.there()), set(files))
+        self.transfer("list", pattern="*.TXT")
+        self.assertEqual((self.log.count("<c.txt>"), self.log.count(".csv>")), (1, 0))
+        self.transfer("get", local="in")
+        for name, text in files.items():
+            self.assertEqual((self.folder / "in" / name).read_bytes(), text.encode())
+        self.transfer("delete", file=ODD)
+        self.assertEqual(set(self.there()), {"a.csv", "c.txt"})
+        self.transfer("delete", file=ODD, code=1)
+
+    def test_nothing_is_replaced_unless_it_is_told(self):
+        (self.files / "a").write_text("theirs")
+        self.write("a", "ours")
+        for operation, local in ("put", "a"), ("get", "."):
+            self.transfer(operation, local=local, code=1)
+            self.transfer(operation, local=local, if_exists="skip")
+        self.assertEqual((self.there(), self.read("a")), ({"a": "theirs"}, "ours"))
+        self.transfer("put", local="a", if_exists="overwrite")
+        self.assertEqual(self.there(), {"a": "ours"})
+
+    def test_an_empty_folder_and_an_absent_file(self):
+        self.transfer("get", local="in")
+        self.transfer("get", local="in", file="absent", code=1)
+        self.assertEqual(list(self.folder.glob("in/*")), [])
+
+    def test_a_name_is_only_a_name(self):
+        (self.files / "a").write_text("kept")
+        for keys in {"file": "b\r\nDELE a"}, {"file": "../files/a"}, {"pattern": "*"}:
+            self.transfer("delete", code=2, **keys)
+        self.transfer("delete", file="*", code=1)
+        self.assertEqual(self.there(), {"a": "kept"})
+
+
+class Sftp(Promises, Flows):
+    @classmethod
+    def start_server(cls):
+        cls.port = cls.enterClassContext(servers.sshd(cls.site))
+        return {"url": f"sftp://127.0.0.1:{cls.port}{cls.files}", "user": servers.USER.pw_name,
+                "private_key": f"{cls.site}/client", "known_hosts": f"{cls.site}/host.known"}
+
+    def test_an_unknown_server_or_user_is_refused(self):
+        self.write("none.known", "")
+        for known in f"{self.site}/other.known", "none.known":
+            self.transfer("list", known_hosts=known, code=1)
+            self.assertIn("not who it should be", self.log)
+        self.transfer("list", private_key=f"{self.site}/other", code=1)
+        self.environment["HOME"] = str(self.home)
+        self.server = {key: value for key, value in self.server.items() if key != "known_hosts"}
+        self.transfer("list", code=1)
+        self.assertIn(".ssh/known_hosts", self.log)
+
+    def test_a_cut_connection_leaves_no_file(self):
+        (self.files / "large").write_text("x" * 3000000)
+        with servers.cutting_relay(self.port, 500000) as port:
+            self.write("known", f"[127.0.0.1]:{port} {(self.site / 'host.pub').read_text()}")
+            url = f"sftp://127.0.0.1:{port}{self.files}"
+            self.transfer("get", url=url, known_hosts="known", local="in", code=1)
+        self.assertEqual(list((self.folder / "in").iterdir()), [])
+
+
+class Ftps(Promises, Flows):
+    @classmethod
+    def start_server(cls):
+        port = cls.enterClassContext(servers.ftpd(cls.site, has_tls=True))
+        return {"url": f"ftp://127.0.0.1:{port}", "ca_file": f"{cls.site}/certificate.pem"}
+
+    def test_tls_and_its_certificate_are_required(self):
+        with servers.ftpd(self.site, has_tls=False) as port:
+            self.transfer("list", url=f"ftp://127.0.0.1:{port}", code=1)
+            self.assertIn("it offers no TLS", self.log)
+            self.transfer("list", url=f"ftp://127.0.0.1:{port}", tls="none")
+        self.server = {key: value for key, value in self.server.items() if key != "ca_file"}
+        self.transfer("list", code=1)
+        self.assertIn("not who it should be", self.log)
