@@ -15,7 +15,7 @@ install(DIRECTORY ../docs ../configs DESTINATION share/doc/weir)
 install(DIRECTORY ../sdk/examples DESTINATION share/doc/weir/sdk COMPONENT sdk PATTERN target EXCLUDE)
 # The licences of what is compiled in, as Debian has them.
 foreach(package libboost1.74-dev libcli11-dev libfast-float-dev libxxhash-dev nlohmann-json3-dev
-                node-dagre-layout node-graphlibrary node-lodash)
+                pybind11-dev node-dagre-layout node-graphlibrary node-lodash)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/weir/licences RENAME ${package} OPTIONAL)
 endforeach()
 
@@ -43,5 +43,6 @@ describe_deb(mysql weir-mysql "The connector for MariaDB and MySQL." "${program}
 describe_deb(network weir-network "HTTP, SFTP, FTP and mail." "${program}, ca-certificates")
 describe_deb(odbc weir-odbc "The connector for SQL Server and other ODBC drivers." "${program}")
 describe_deb(postgres weir-postgres "The connector and the catalog for PostgreSQL." "${program}")
+describe_deb(script weir-script "Scripts in Python." "${program}, python3")
 describe_deb(ui weir-ui "The page that draws, runs and taps packages." "${program}")
 include(CPack)

@@ -24,7 +24,7 @@ endfunction()
 
 foreach(plugin
     # Tasks.
-    archive control execute_process execute_sql file_system foreach ledger network sequence wait_for_file
+    archive control execute_process execute_sql file_system foreach ledger network script sequence wait_for_file
     # The data flow and its components.
     aggregate data_flow database dimension flat_file lookup ordering transforms variable_rows
     # Formats.

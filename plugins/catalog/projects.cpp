@@ -16,16 +16,17 @@ namespace {
 
 using Files = std::map<std::string, std::string>;  // by relative path
 
+bool is_yaml(const std::string& name) { return name.ends_with(".yaml") || name.ends_with(".yml"); }
+
 void gather(const std::string& folder, const std::string& prefix, Files& files, uint64_t& room) {
   for (const kit::FolderEntry& entry : kit::list_folder(folder)) {
     const std::string name = weir::ascii_lower(entry.name);
     if (name.starts_with('.')) continue;
     if (entry.is_folder) gather(entry.path, prefix + entry.name + "/", files, room);
-    if (!entry.is_regular || !(name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".sql")))
-      continue;
+    if (!entry.is_regular || !(is_yaml(name) || name.ends_with(".sql") || name.ends_with(".py"))) continue;
     const kit::File file(entry.path, kit::File::Mode::read);
     if (file.status().stamp.size > room)
-      throw Error("with '{}', the project has more than 64 MiB of YAML and SQL", entry.path)
+      throw Error("with '{}', the project has more than 64 MiB of YAML, SQL and Python", entry.path)
           .hint("keep data elsewhere");
     const std::string& text = files[prefix + entry.name] = file.read_all();
     room -= std::min<uint64_t>(room, text.size());
@@ -84,7 +85,7 @@ size_t check(const std::string& folder, Files& files) {
   size_t packages = 0;
   std::erase_if(files, [&](const auto& file) {
     const std::string path = fs::path(folder) / file.first;
-    if (weir::ascii_lower(path).ends_with(".sql")) return false;
+    if (!is_yaml(weir::ascii_lower(path))) return false;
     const weir::Node root = weir::host::read_yaml(path);
     if (is_environment(path, root)) return true;
     refuse_secrets(path, root);

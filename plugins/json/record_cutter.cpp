@@ -17,16 +17,18 @@ RecordCutter::RecordCutter(const kit::File& file, std::vector<std::string> path)
   if (buffer_.starts_with(kit::byte_order_mark)) at_ = kit::byte_order_mark.size();
   if (const char first = peek(); at_ < buffer_.size() && first != '{' && first != '[')
     throw Error("it does not start with { or [").hint("it must be JSON in UTF-8, and not packed");
-  is_by_line_ = path_.empty() && has_a_record_on_each_line();
+  is_by_line_ = has_a_record_on_each_line();
 }
 
 bool RecordCutter::has_a_record_on_each_line() {
   const std::string name = weir::ascii_lower(file_.path());
-  if (name.ends_with(".jsonl") || name.ends_with(".ndjson")) return true;
+  const bool is_named_so = name.ends_with(".jsonl") || name.ends_with(".ndjson");
+  if (at_ == buffer_.size() && !is_named_so)
+    throw Error("it is empty").hint("for no records, it must have []");
   const size_t end = buffer_.find('\n', at_);
+  if (!path_.empty() || peek() != '{' || end == std::string::npos) return false;
   simdjson::dom::parser parser;
-  return peek() == '{' && end != std::string::npos &&
-         parser.parse(buffer_.data() + at_, end - at_).error() == simdjson::SUCCESS;
+  return is_named_so || parser.parse(buffer_.data() + at_, end - at_).error() == simdjson::SUCCESS;
 }
 
 // Drops what lies before `at_`.

@@ -17,6 +17,7 @@ import check
 import components
 import control_flow
 import dataset
+import formats
 import mariadb
 import postgres
 import report
@@ -29,7 +30,7 @@ from workloads import WORKLOADS
 
 def parse_arguments() -> argparse.Namespace:
     """Leave in `workloads` and `tools` only those that will run."""
-    alone = [control_flow.NAME, components.EACH, components.SCALE, catalog.NAME]
+    alone = [control_flow.NAME, components.EACH, components.SCALE, catalog.NAME, formats.NAME]
     names = [*(workload.name for workload in WORKLOADS), *alone]
     tools = list(dict.fromkeys(tool for workload in WORKLOADS for tool in workload.tools))
     parser = argparse.ArgumentParser(description=__doc__)
@@ -126,6 +127,11 @@ def main() -> int:
     if catalog.NAME in args.alone:
         fewer = dataset.ensure(args.work, catalog.ROWS, args.seed, args.shape)
         notes += catalog.judge(paths, fewer)
+    for extension in formats.PEERS if formats.NAME in args.alone else []:
+        most = args.rows if "json" in extension else min(args.rows, formats.FEWER_ROWS)
+        for rows in components.SMALL, most:
+            inputs = dataset.ensure(args.work, rows, args.seed, args.shape)
+            notes += formats.judge(paths, inputs, extension, args.rounds)
     if components.SCALE in args.alone:
         notes += components.judge_scale(paths, args.rounds)
 

@@ -241,6 +241,14 @@ tasks: [{name: add, type: execute_sql, connection: db, sql: "insert into t value
         self.refuses("no version 3", "execution", "create", *newest, "--version", "3")
         self.refuses("has no package", "execution", "create", "../a.yaml", "--project", "shop")
 
+    def test_a_version_runs_its_own_script(self):
+        self.write("shop/main.yaml", "weir: 1\ntasks: [{name: s, type: script, file: s.py}]")
+        self.write("shop/s.py", "raise ValueError('as deployed')")
+        self.weir("deploy", "shop")
+        self.write("shop/s.py", "pass")
+        execution = self.weir("execution", "create", "main.yaml", "--project", "shop")
+        self.refuses("as deployed", "execution", "start", execution)
+
     def test_data_is_never_taken_from_a_version(self):
         self.write("shop/main.yaml", self.INBOX)
         self.write("shop/inbox/batch.sql", "select 'deployed'")

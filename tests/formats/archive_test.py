@@ -37,8 +37,17 @@ class Archive(Flows):
             theirs = shutil.make_archive(self.folder / "theirs", kind, self.folder / "in")
             self.task(UNPACK | {"source": theirs, "destination": kind})
             self.assertEqual(self.contents(kind), FILES)
-        self.task({"type": "archive", "operation": "pack", "source": "in/*.csv", "destination": "a.csv.gz"})
-        self.assertEqual(gzip.decompress((self.folder / "a.csv.gz").read_bytes()).decode(), FILES["a.csv"])
+        self.task(
+            {
+                "type": "archive",
+                "operation": "pack",
+                "source": "in/*.csv",
+                "destination": "a.csv.gz",
+            }
+        )
+        self.assertEqual(
+            gzip.decompress((self.folder / "a.csv.gz").read_bytes()).decode(), FILES["a.csv"]
+        )
         self.task(UNPACK | {"source": "a.csv.gz"})
         self.assertEqual(self.contents("out"), {"a.csv": FILES["a.csv"]})
 
@@ -79,9 +88,14 @@ class Archive(Flows):
             archive.add(self.folder / "in.zip", "a")
         stored = gzip.compress(tar.getvalue(), compresslevel=0)
         for name, data in [
-            ("in.zip", packed[:packed.index(b"PK\3\4", 1)]), ("in.zip", packed.replace(b"1\n1", b"1\n2", 1)),
-            ("in.tgz", stored[:-4]), ("in.tgz", stored.replace(b"1\n1", b"1\n2", 1)),
-            ("in.gz", stored[:-4]), ("in.tar", tar.getvalue()[:5000]), ("in.zip", b"text"), ("in.zip", b""),
+            ("in.zip", packed[: packed.index(b"PK\3\4", 1)]),
+            ("in.zip", packed.replace(b"1\n1", b"1\n2", 1)),
+            ("in.tgz", stored[:-4]),
+            ("in.tgz", stored.replace(b"1\n1", b"1\n2", 1)),
+            ("in.gz", stored[:-4]),
+            ("in.tar", tar.getvalue()[:5000]),
+            ("in.zip", b"text"),
+            ("in.zip", b""),
         ]:
             (self.folder / name).write_bytes(data)
             self.is_refused(name, "it must be a whole zip, tar or gzip file")

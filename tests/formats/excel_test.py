@@ -35,28 +35,41 @@ class Excel(Workbooks):
         self.round_trip("excel", "all.xlsx", ["\x00\x1f\uffff"])
         sheet = openpyxl.load_workbook(self.folder / "all.xlsx").active
         self.assertEqual((sheet["P4"].value, sheet["P4"].data_type), ("=1+1", "s"))
-        self.assertEqual([sheet[cell].value for cell in ("I5", "H3", "D3", "B2")],
-                         [datetime(2026, 3, 2), 19.9, "9223372036854775807", True])
+        self.assertEqual(
+            [sheet[cell].value for cell in ("I5", "H3", "D3", "B2")],
+            [datetime(2026, 3, 2), 19.9, "9223372036854775807", True],
+        )
 
     def test_each_way_of_saving_gives_the_same_rows(self):
         texts = [["1", "2 March 2026", "Café <&>", "19.90"], [" 2", "2026/03/03", None, "0.3"]]
         for rows in [
             [HEADER, *CELLS],
             [HEADER, *texts],
-            [["Sales in March"], [], ["item", "x"], [" Order ID", "SOLD", "Item", "Price"], [], *CELLS, [None]],
+            [
+                ["Sales in March"],
+                [],
+                ["item", "x"],
+                [" Order ID", "SOLD", "Item", "Price"],
+                [],
+                *CELLS,
+                [None],
+            ],
             [[None, *reversed(row), "more"] for row in [HEADER, *CELLS]],
         ]:
             self.save(rows)
             self.assertEqual(self.rows(SOURCE), ROWS, rows)
         self.save([HEADER, *CELLS], lambda book: setattr(book, "epoch", CALENDAR_MAC_1904))
         self.assertEqual(self.rows(SOURCE), ROWS)
-        self.rewrite(lambda text: re.sub(r"<(/?)(?=\w)", r"<\1x:", text).replace("xmlns=", "xmlns:x="))
+        self.rewrite(
+            lambda text: re.sub(r"<(/?)(?=\w)", r"<\1x:", text).replace("xmlns=", "xmlns:x=")
+        )
         self.assertEqual(self.rows(SOURCE), ROWS)
 
     def test_sheet_and_range(self):
         def add_sheets(book):
             book.create_sheet("Hidden", 0).sheet_state = "hidden"
             book.create_sheet("March").append([9, 8])
+
         self.save([HEADER, *CELLS], add_sheets)
         self.assertEqual(self.rows(SOURCE | {"range": "A1:D2"}), ROWS[:1])
         bare = SOURCE | {"sheet": "march", "header": False, "range": "B1", "columns": {"n": "int8"}}
@@ -68,21 +81,36 @@ class Excel(Workbooks):
         cells = [7, "7", "seven", 7.5, "#N/A", "=3+4", date(2026, 3, 2)]
         self.save([["n"], *([cell] for cell in cells)])
         source = SOURCE | {"columns": {"n": "int32"}}
-        self.assertEqual(self.rows(source | {"on_error": "redirect", "on_truncation": "redirect"}), [[7], [7]])
+        self.assertEqual(
+            self.rows(source | {"on_error": "redirect", "on_truncation": "redirect"}), [[7], [7]]
+        )
         self.assertEqual([row["error_line"] for row in self.bad_rows], [4, 5, 6, 7, 8])
-        self.assertIn("cell A7 has a formula that was never calculated", self.bad_rows[3]["error_message"])
+        self.assertIn(
+            "cell A7 has a formula that was never calculated", self.bad_rows[3]["error_message"]
+        )
         self.fails(source, "in.xlsx, row 4: column 'n': 'seven' is not a valid int32")
         self.fails(SOURCE | {"columns": {"n": "date"}}, "'7' is not a valid date")
 
     def test_a_string_is_what_the_cell_means(self):
-        cells = [501, 0.1 + 0.2, True, date(1900, 2, 28), datetime(2026, 3, 2, 10, 11, 12), time(8, 30), 1.5]
+        cells = [
+            501,
+            0.1 + 0.2,
+            True,
+            date(1900, 2, 28),
+            datetime(2026, 3, 2, 10, 11, 12),
+            time(8, 30),
+            1.5,
+        ]
 
         def set_formats(book):
             book.active["A2"].number_format = "00000"
             book.active["A8"].number_format = '[Red]0.00 "days";\\h0_d'
+
         self.save([["a"], *([cell] for cell in cells)], set_formats)
-        self.assertEqual([row[0] for row in self.rows(SOURCE | {"columns": {"a": "string"}})],
-                         ["00501", "0.3", "true", "1900-02-28", "2026-03-02 10:11:12", "08:30:00", "1.5"])
+        self.assertEqual(
+            [row[0] for row in self.rows(SOURCE | {"columns": {"a": "string"}})],
+            ["00501", "0.3", "true", "1900-02-28", "2026-03-02 10:11:12", "08:30:00", "1.5"],
+        )
 
     def test_totals_are_not_loaded_as_a_row(self):
         source = SOURCE | {"columns": {"item": "string", "n": "int32"}}
@@ -91,7 +119,10 @@ class Excel(Workbooks):
         self.assertEqual(self.rows(source | {"range": "A1:B3"}), [["Total", 1], ["b", 2]])
 
     def test_rows_without_numbers_are_counted(self):
-        self.flow({"type": "generator_source", "rows": 20000}, {"type": "excel_destination", "path": "in.xlsx"})
+        self.flow(
+            {"type": "generator_source", "rows": 20000},
+            {"type": "excel_destination", "path": "in.xlsx"},
+        )
         source = SOURCE | {"columns": {"n": "int64"}, "header": False, "range": "A19000:A19001"}
         self.assertEqual(self.rows(source), [[18999], [19000]])
 
@@ -99,8 +130,11 @@ class Excel(Workbooks):
         self.save([HEADER, *CELLS * 200])
         self.rewrite(lambda text: text)
         whole = (self.folder / "in.xlsx").read_bytes()
-        for data, words in [(whole[:-200], "not a whole .xlsx"), (b"a,b\n" * 9, "not a whole .xlsx"),
-                            (whole.replace(b"<v>19.9<", b"<v>29.9<", 1), "damaged")]:
+        for data, words in [
+            (whole[:-200], "not a whole .xlsx"),
+            (b"a,b\n" * 9, "not a whole .xlsx"),
+            (whole.replace(b"<v>19.9<", b"<v>29.9<", 1), "damaged"),
+        ]:
             (self.folder / "in.xlsx").write_bytes(data)
             self.fails(SOURCE, words, code=2)
 
@@ -115,10 +149,17 @@ class Excel(Workbooks):
 
     def test_one_that_an_earlier_task_makes(self):
         self.save([HEADER, *CELLS])
-        components = [SOURCE | {"name": "read", "path": "copy.xlsx"},
-                      {"name": "write", "type": "json_destination", "path": "out.jsonl"}]
+        components = [
+            SOURCE | {"name": "read", "path": "copy.xlsx"},
+            {"name": "write", "type": "json_destination", "path": "out.jsonl"},
+        ]
         load = {"name": "load", "type": "data_flow", "components": components}
-        copy = {"type": "file_system", "operation": "copy", "source": "in.xlsx", "destination": "copy.xlsx"}
+        copy = {
+            "type": "file_system",
+            "operation": "copy",
+            "source": "in.xlsx",
+            "destination": "copy.xlsx",
+        }
         self.task(copy, then=[load], code=2)
         self.assertIn("delay_validation", self.log)
         self.task(copy, then=[load | {"delay_validation": True}])

@@ -70,6 +70,11 @@ class Flows(Case):
         (self.folder / "in.csv").write_bytes("\n".join(lines).encode())
         source = {"type": "flat_file_source", "path": "in.csv", "columns": columns}
         self.flow(source, {"type": f"{kind}_destination", "path": name})
-        for keys, out in (source, "a.csv"), (source | {"type": f"{kind}_source", "path": name}, "b.csv"):
-            self.flow(keys, {"type": "flat_file_destination", "path": out, "if_exists": "overwrite"})
+        for keys, out in (source, "a.csv"), (
+            source | {"type": f"{kind}_source", "path": name},
+            "b.csv",
+        ):
+            self.flow(
+                keys, {"type": "flat_file_destination", "path": out, "if_exists": "overwrite"}
+            )
         self.assertEqual((self.folder / "b.csv").read_bytes(), (self.folder / "a.csv").read_bytes())

@@ -2,8 +2,12 @@ import servers
 from flows import Flows
 
 LOCATIONS = """
-location /put/ { dav_methods PUT; create_full_put_path on; auth_basic x; auth_basic_user_file users; }
-location /echo { return 200 "[$request_method $args|$http_authorization|$http_x_key|$content_length]"; }
+location /put/ {
+  dav_methods PUT; create_full_put_path on; auth_basic x; auth_basic_user_file users;
+}
+location /echo {
+  return 200 "[$request_method $args|$http_authorization|$http_x_key|$content_length]";
+}
 location /here { absolute_redirect off; return 302 /echo; }
 location /away { return 302 https://127.0.0.1:SECURE/echo; }
 location /down { return 302 http://127.0.0.1:PLAIN/echo; }
@@ -43,7 +47,9 @@ class Http(Flows):
 
     def test_only_a_whole_reply_from_the_right_server_is_kept(self):
         self.fetches_nothing(self.secure + "/large", "certificate")
-        self.fetches_nothing(self.secure.replace("127.0.0.1", "localhost"), "localhost", **self.trust)
+        self.fetches_nothing(
+            self.secure.replace("127.0.0.1", "localhost"), "localhost", **self.trust
+        )
         self.fetches_nothing(self.plain + "/absent?key=1", "/absent answered 404")
         self.fetches_nothing(self.plain + "/slow", "timed out", timeout="1s")
         with servers.cutting_relay(self.port, 100000) as port:
@@ -52,7 +58,11 @@ class Http(Flows):
     def test_text_stays_text(self):
         self.http(self.plain + "/echo", into="reply", query={"a b": "1&c=é"}, body="é")
         self.assertRegex(self.log, r"(?i)\[POST a%20b=1%26c%3D%C3%A9\|\|\|2\]")
-        for keys in {"headers": {"X-Key": "a\r\nX-More: b"}}, {"token": "a\nb"}, {"headers": {"a: b": "c"}}:
+        for keys in (
+            {"headers": {"X-Key": "a\r\nX-More: b"}},
+            {"token": "a\nb"},
+            {"headers": {"a: b": "c"}},
+        ):
             self.http(self.plain + "/echo", code=2, **keys)
         for url in self.plain + "/echo\r\nX: y", f"file://{self.site}/users":
             self.http(url, code=2)
@@ -67,8 +77,20 @@ class Http(Flows):
         self.fetches_nothing(self.plain + "/round", "redirects more than")
 
     def test_retry_after_is_honoured(self):
-        loop = {"type": "foreach", "items": [1, 2, 3], "as": "n", "delay_validation": True, "tasks": [
-            {"name": "get", "type": "http", "url": self.plain + "/busy", "download": "got${{ n }}"}]}
+        loop = {
+            "type": "foreach",
+            "items": [1, 2, 3],
+            "as": "n",
+            "delay_validation": True,
+            "tasks": [
+                {
+                    "name": "get",
+                    "type": "http",
+                    "url": self.plain + "/busy",
+                    "download": "got${{ n }}",
+                }
+            ],
+        }
         self.task(loop)
         self.assertIn("asks for a wait of 1 s", self.log)
         self.assertEqual([self.read(f"got{n}") for n in (1, 2, 3)], [LARGE] * 3)

@@ -64,13 +64,17 @@ def running(folder: Path, port: int, *command: str | Path) -> Iterator[None]:
 def nginx(folder: Path, locations: str) -> Iterator[tuple[int, int]]:
     """Yield its ports, without TLS and with it."""
     plain, secure = free_port(), free_port()
-    paths = "".join(f"{use}_temp_path temporary;" for use in "client_body proxy fastcgi uwsgi scgi".split())
+    paths = "".join(
+        f"{use}_temp_path temporary;" for use in "client_body proxy fastcgi uwsgi scgi".split()
+    )
     (folder / "users").write_text(f"loader:{{PLAIN}}{PASSWORD}")
-    (folder / "nginx.conf").write_text(f"""daemon off; master_process off; pid pid; events {{}}
+    (folder / "nginx.conf").write_text(
+        f"""daemon off; master_process off; pid pid; events {{}}
         http {{ {paths} access_log access; limit_req_zone $uri zone=each:1m rate=1r/s;
           server {{ listen 127.0.0.1:{plain}; listen 127.0.0.1:{secure} ssl; root files;
             ssl_certificate certificate.pem; ssl_certificate_key key.pem;
-            {locations.replace("PLAIN", str(plain)).replace("SECURE", str(secure))} }} }}""")
+            {locations.replace("PLAIN", str(plain)).replace("SECURE", str(secure))} }} }}"""
+    )
     program = shutil.copy(SBIN / "nginx", folder)
     with running(folder, secure, program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"):
         yield plain, secure
@@ -96,10 +100,13 @@ def ftpd(folder: Path, has_tls: bool) -> Iterator[int]:
         anon_other_write_enable""".split()
     if has_tls:
         switched_on += "ssl_enable allow_anon_ssl force_anon_logins_ssl force_anon_data_ssl".split()
-    settings = [f"{name}=YES" for name in switched_on] + f"""seccomp_sandbox=NO anon_umask=022
+    settings = (
+        [f"{name}=YES" for name in switched_on]
+        + f"""seccomp_sandbox=NO anon_umask=022
         listen_address=127.0.0.1 listen_port={port} anon_root={folder}/files
         secure_chroot_dir={folder} ftp_username={USER.pw_name}
         rsa_cert_file={folder}/certificate.pem rsa_private_key_file={folder}/key.pem""".split()
+    )
     name = folder / f"{port}.conf"
     name.write_text("\n".join(settings))
     os.chown(name, USER.pw_uid, -1)

@@ -82,7 +82,9 @@ class Loading(Case):
         self.environment["WEIR_PLUGIN_PATH"] = f"{FIXTURES}/good:{self.folder}"
         self.weir("run", "greet.yaml")
         listed = self.weir("plugins")
-        self.assertEqual((listed.count("hello.so"), listed.count(f"{self.folder}/hello.so")), (1, 1))
+        self.assertEqual(
+            (listed.count("hello.so"), listed.count(f"{self.folder}/hello.so")), (1, 1)
+        )
 
     def test_a_manifest_that_lists_too_much(self):
         self.install("good/hello.so", "good/hello.manifest")

@@ -1,0 +1,164 @@
+"""The script task and component. WEIR_TEST_POLARS may name a folder that has Polars in it."""
+
+import json
+import os
+import unittest
+
+from flows import VALUES, Flows
+
+DATABASE = {"connections": {"db": {"type": "sqlite", "path": "a.db"}}}
+# Python has only microseconds.
+FINEST = "23:59:59.999999999"
+COUNT = {"type": "generator_source", "rows": 3}
+OUT = {"type": "json_destination", "path": "out.jsonl", "if_exists": "overwrite"}
+
+
+class Scripts(Flows):
+    def script(self, text, code=0, package=(), **keys):
+        self.task({"type": "script", "code": text} | keys, code, **dict(package))
+
+    def through(self, text, code=0, **keys):
+        bad = OUT | {"path": "bad.jsonl", "input": "c1.error"}
+        self.flow(COUNT, {"type": "script", "code": text} | keys, OUT, bad, code=code)
+        return [] if code else [list(row.values()) for row in self.lines("out.jsonl")]
+
+    def keeps_every_type(self, text, kinds):
+        """A script that changes nothing must give back what it was given."""
+        values = {kind: VALUES[kind] for kind in kinds}
+        columns = {f"c{number}": kind for number, kind in enumerate(values)}
+        rows = [
+            {"id": row}
+            | {
+                name: values[kind][row]
+                for name, kind in columns.items()
+                if row < len(values[kind]) and values[kind][row] != FINEST
+            }
+            for row in range(10)
+        ]
+        self.write("in.jsonl", "\n".join(map(json.dumps, rows)))
+        source = {"type": "json_source", "path": "in.jsonl", "columns": columns}
+        self.flow(source, OUT | {"path": "plain.jsonl"})
+        self.flow(source, {"type": "script", "code": text, "columns": columns}, OUT)
+        self.assertEqual(self.read("out.jsonl"), self.read("plain.jsonl"))
+
+
+class Task(Scripts):
+    def test_variables_and_the_log(self):
+        variables = {"n": 2, "text": "'); import x #", "day": {"type": "date"}}
+        say = [{"name": "say", "type": "log", "message": "${{ n }} ${{ day }}"}]
+        self.script(
+            "import datetime, sqlite3\nn *= 21\nprint(text, 1)\n"
+            "warn('odd')\nday = datetime.date(2026, 3, 2)",
+            package={"variables": variables, "then": say},
+            inputs={"n": "n", "text": "text"},
+            outputs=["n", "day"],
+        )
+        for words in "'); import x # 1", "warning", "42 2026-03-02":
+            self.assertIn(words, self.log)
+        self.script("n = 0.5", 1, {"variables": variables}, outputs="n")
+        self.script("m = 1", 1, {"variables": variables}, outputs="n")
+
+    def test_an_error_shows_its_line(self):
+        self.script("a = 1\nb = (", 2)
+        self.assertIn("SyntaxError: '(' was never closed, at line 2 of the script: b = (", self.log)
+        self.write("s.py", "import json\ndef f():\n    json.loads('{')\nf()")
+        self.task({"type": "script", "file": "s.py"}, 1)
+        self.assertIn("at line 3 of the script: json.loads('{')", self.log)
+        self.script("exit(0)")
+        self.script("exit(4)", 1)
+
+    def test_sql_is_part_of_the_transaction(self):
+        self.script("sql('create table t (a text unique)')", package=DATABASE, connection="db")
+        insert = """sql("insert into t values (? || '?') -- ?", "'); --")\n"""
+        fail = {
+            "transaction": "required",
+            "then": [{"name": "no", "type": "assert", "that": "1 == 2"}],
+        }
+        self.script(insert, 1, DATABASE | fail, connection="db")
+        self.script(insert + "1 / 0", 1, DATABASE, connection="db")
+        self.script(f"{insert}try: {insert}except Exception: pass", 1, DATABASE, connection="db")
+        self.assertIn("cannot go on after its SQL has failed", self.log)
+        self.script(insert + "print(sql('select a from t'))", package=DATABASE, connection="db")
+        self.assertIn("""[{'a': "'); --?"}]""", self.log)
+
+    def test_a_loop_is_interrupted(self):
+        self.script("while True:\n try: pass\n except Exception: pass", 1, timeout="1s")
+        self.assertIn("timed out", self.log)
+
+    def test_passes_in_parallel_keep_their_own_names(self):
+        script = {
+            "name": "s",
+            "type": "script",
+            "inputs": {"n": "n"},
+            "code": "import time\nmine = n\ntime.sleep(0.01)\nassert mine == n\nprint(f'<{n}>')",
+        }
+        self.task(
+            {
+                "type": "foreach",
+                "items": list(range(20)),
+                "as": "n",
+                "parallel": 4,
+                "delay_validation": True,
+                "tasks": [script],
+            }
+        )
+        self.assertEqual([self.log.count(f"<{n}>") for n in range(20)], [1] * 20)
+
+
+class Rows(Scripts):
+    def test_a_row_is_changed_or_gives_several(self):
+        text = (
+            "total = 0\ndef each_row(row):\n global total\n total += row['n']\n row['sum'] = total"
+        )
+        self.assertEqual(self.through(text, columns={"sum": "int8"}), [[1, 1], [2, 3], [3, 6]])
+        text = "def each_row(row):\n for i in range(1, row['n']): yield {'i': i}"
+        self.assertEqual(
+            self.through(text, columns={"i": "string"}), [[2, "1"], [3, "1"], [3, "2"]]
+        )
+
+    def test_a_bad_row(self):
+        text = "def each_row(row):\n"
+        text += " return {'x': [1 / 1, [], 0][row['n'] - 1] or 1 // (3 - row['n']) * 300}"
+        self.through(text, 1, columns={"x": "int8"})
+        self.assertEqual(self.through(text, columns={"x": "int8"}, on_error="redirect"), [[1, 1]])
+        messages = [row["error_message"] for row in self.lines("bad.jsonl")]
+        self.assertRegex(" ".join(messages), "'300' is not a valid int8.*ZeroDivisionError.*line 2")
+        self.through("def each_row(row): pass", 1, columns={"x": "int8"})
+        self.assertIn("each_row gave no value for 'x'", self.log)
+
+    def test_every_type(self):
+        self.keeps_every_type(
+            "def each_row(row): pass", [kind for kind in VALUES if kind != "timestamp(7)"]
+        )
+
+
+class Batches(Scripts):
+    def test_every_type(self):
+        self.keeps_every_type(
+            "def each_batch(batch): return batch",
+            [kind for kind in VALUES if kind != "timestamp(7)"],
+        )
+
+
+@unittest.skipUnless("WEIR_TEST_POLARS" in os.environ, "./dev test polars installs it")
+class Polars(Scripts):
+    def setUp(self):
+        super().setUp()
+        self.environment["PYTHONPATH"] = os.environ["WEIR_TEST_POLARS"]
+
+    def test_every_type(self):
+        self.keeps_every_type(
+            "import polars\ndef each_batch(batch): return polars.DataFrame(batch)",
+            [kind for kind in VALUES if kind not in ("timestamp(7)", "uuid")],
+        )
+
+    def test_columns_are_converted_and_batches_may_be_kept(self):
+        self.environment["WEIR_BATCH_ROWS"] = "1"
+        text = """import polars as pl
+kept = []
+def each_batch(batch):
+    kept.append(pl.DataFrame(batch))
+    return pl.concat(kept).select(sum=pl.col("n").cum_sum()).tail(1)"""
+        self.assertEqual(self.through(text, columns={"sum": "int8"}), [[1, 1], [2, 3], [3, 6]])
+        self.through(text.replace(".tail(1)", ""), 1, columns={"sum": "int8"})
+        self.assertIn("was given 1 rows, and returned 2", self.log)

@@ -1,0 +1,3 @@
+weir: 1
+tasks:
+  - {name: spin, type: script, code: "while True: pass"}
