@@ -247,7 +247,8 @@ tasks: [{name: add, type: execute_sql, connection: db, sql: "insert into t value
         self.weir("deploy", "shop")
         self.write("shop/s.py", "pass")
         execution = self.weir("execution", "create", "main.yaml", "--project", "shop")
-        self.refuses("as deployed", "execution", "start", execution)
+        self.weir("execution", "start", execution, code=1)
+        self.assertIn("as deployed", self.log)
 
     def test_data_is_never_taken_from_a_version(self):
         self.write("shop/main.yaml", self.INBOX)
