@@ -5,5 +5,5 @@ if(NOT LibArchive_FOUND)
 endif()
 find_package(ZLIB REQUIRED)
 
-add_builtin_plugin(archive PACKAGE formats SOURCES packing.cpp task.cpp unpacking.cpp
+add_builtin_plugin(archive PACKAGE formats SOURCES input.cpp packing.cpp task.cpp unpacking.cpp zip_end.cpp
   LIBRARIES Weir::kit LibArchive::LibArchive ZLIB::ZLIB)

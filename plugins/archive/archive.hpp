@@ -30,6 +30,15 @@ struct Unpacking {
 
 void unpack(const weir::Context& context, const Unpacking& request);
 
+inline weir::Error damaged(std::string_view why) {
+  return weir::Error("{}", why)
+      .of_kind(WEIR_PROBLEM_DATA)
+      .hint("it must be a whole zip, tar or gzip file, with no password");
+}
+
+// Checks that a zip file ends with its own list of entries, and says whether that has any.
+bool zip_has_entries(const weir::kit::File& file);
+
 // libarchive spells names in its thread's locale.
 class Utf8Names {
  public:

@@ -3,9 +3,9 @@
 #include <weir/resource.hpp>
 
 #include "archive.hpp"
+#include "input.hpp"
 
 #include <archive_entry.h>
-#include <zlib.h>
 
 #include <filesystem>
 #include <set>
@@ -20,37 +20,6 @@ using weir::Error;
 
 constexpr size_t most_entries = 100'000;
 
-Error damaged(std::string_view why) {
-  return Error("{}", why)
-      .of_kind(WEIR_PROBLEM_DATA)
-      .hint("it must be a whole zip, tar or gzip file, with no password");
-}
-
-// libarchive would not test a gzip file's checksum.
-class Gunzip {
- public:
-  explicit Gunzip(const std::string& path) : file_(gzopen(path.c_str(), "rbe"), gzclose) {
-    if (!file_) throw Error("it cannot be opened");
-    gzbuffer(file_.get(), block_size);
-  }
-
-  bool is_gzip() const { return gzdirect(file_.get()) == 0; }
-
-  // Empty at the end.
-  std::string_view read() {
-    const int size = gzread(file_.get(), block_.data(), block_size);
-    int code = Z_OK;
-    gzerror(file_.get(), &code);
-    if (size < 0 || code != Z_OK)
-      throw damaged(code == Z_BUF_ERROR ? "it ends early" : "its contents are damaged");
-    return {block_.data(), static_cast<size_t>(size)};
-  }
-
- private:
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
-  std::string block_ = std::string(block_size, '\0');
-};
-
 class Unpacker {
  public:
   Unpacker(const weir::Context& context, const Unpacking& request)
@@ -58,15 +27,18 @@ class Unpacker {
         files_(context),
         request_(request),
         folder_(kit::real_path(request.folder)),
-        gunzip_(request.archive) {}
+        input_(request.archive) {}
 
   void run() {
     const fs::path name = fs::path(request_.archive).filename();
     const std::string lower = weir::ascii_lower(name.string());
-    if (gunzip_.is_gzip() && !lower.ends_with(".tar.gz") && !lower.ends_with(".tgz")) {
-      add_file(place_for(name.stem().string()), [this] { return gunzip_.read(); });
+    const bool is_named_tar = lower.ends_with(".tar.gz") || lower.ends_with(".tgz");
+    if (input_.is_gzip() && !is_named_tar) {
+      add_file(place_for(name.stem().string()), [this] { return input_.read(); });
+    } else if (input_.is_zip() || (!input_.is_gzip() && lower.ends_with(".zip"))) {
+      if (zip_has_entries(input_.file())) add_entries(Format::zip);
     } else {
-      add_entries();
+      require_tar_end(add_entries(Format::tar), is_named_tar || lower.ends_with(".tar"));
     }
     files_.make_folder(folder_.string());
     for (const std::string& folder : folders_) files_.make_folder(folder);
@@ -75,7 +47,8 @@ class Unpacker {
   }
 
  private:
-  void add_entries() {
+  // Returns where the last one ends.
+  uint64_t add_entries(Format format) {
     const Utf8Names names;
     const std::unique_ptr<archive, int (*)(archive*)> owner(archive_read_new(), archive_read_free);
     archive* reader = owner.get();
@@ -83,12 +56,14 @@ class Unpacker {
       if (failure_) throw Error(*failure_);
       if (!has_worked) throw damaged(kit::printable(reason_of(reader)));
     };
-    // Read as a stream, a zip file that was cut between two entries would look whole.
-    archive_read_support_format_zip_seekable(reader);
-    archive_read_support_format_tar(reader);
-    require((gunzip_.is_gzip()
-                 ? archive_read_open(reader, this, nullptr, supply, nullptr)
-                 : archive_read_open_filename(reader, request_.archive.c_str(), block_size)) == ARCHIVE_OK);
+    if (format == Format::zip) {
+      // Read as a stream, a zip file that was cut between two entries would look whole.
+      archive_read_support_format_zip_seekable(reader);
+      require(archive_read_open_filename(reader, request_.archive.c_str(), block_size) == ARCHIVE_OK);
+    } else {
+      archive_read_support_format_tar(reader);
+      require(archive_read_open(reader, this, nullptr, supply, nullptr) == ARCHIVE_OK);
+    }
     std::string block(block_size, '\0');
     archive_entry* entry = nullptr;
     for (int status = 0; (status = archive_read_next_header(reader, &entry)) != ARCHIVE_EOF;) {
@@ -98,6 +73,7 @@ class Unpacker {
           archive_entry_filetype(entry) == AE_IFREG && archive_entry_hardlink(entry) == nullptr;
       if (!is_file && archive_entry_filetype(entry) != AE_IFDIR)
         throw Error("its entry {} is a link or a device", kit::in_quotes(name))
+            .of_kind(WEIR_PROBLEM_DATA)
             .hint("pack only files and folders");
       // What macOS adds beside each file.
       if (name.starts_with("__MACOSX/")) continue;
@@ -111,16 +87,28 @@ class Unpacker {
         return std::string_view(block.data(), static_cast<size_t>(size));
       });
     }
-    // Its checksum is at its very end.
-    while (gunzip_.is_gzip() && count(gunzip_.read()) > 0) {
+    return static_cast<uint64_t>(archive_read_header_position(reader));
+  }
+
+  // libarchive stops without a word where a file ends between two entries, and at any block of zeros.
+  void require_tar_end(uint64_t entries_end, bool is_named_tar) {
+    constexpr uint64_t tar_block = 512;
+    constexpr uint64_t longest_empty_tar = 20 * tar_block;
+    while (count(input_.read()) > 0) {
     }
+    if (input_.size() < entries_end + tar_block)
+      throw damaged("it ends early, without a tar file's end mark");
+    if (input_.size_without_final_zeros() > entries_end)
+      throw damaged("it has a gap or an end mark, with more after that");
+    if (entries_end == 0 && (!is_named_tar || input_.size() > longest_empty_tar))
+      throw damaged("it holds only zeros");
   }
 
   static la_ssize_t supply(archive* /*reader*/, void* self, const void** bytes) {
     auto& unpacker = *static_cast<Unpacker*>(self);
     try {
       unpacker.context_.stop_if_cancelled();
-      const std::string_view block = unpacker.gunzip_.read();
+      const std::string_view block = unpacker.input_.read();
       *bytes = block.data();
       return static_cast<la_ssize_t>(block.size());
     } catch (...) {
@@ -131,15 +119,18 @@ class Unpacker {
 
   std::string place_for(std::string name) const {
     if (targets_.size() + folders_.size() >= most_entries)
-      throw Error("it has more than 100,000 entries").hint("split it");
+      throw Error("it has more than 100,000 entries").of_kind(WEIR_PROBLEM_DATA).hint("split it");
     if (!kit::is_utf8(name))
-      throw Error("the name {} is not UTF-8", kit::in_quotes(name)).hint("pack it again with UTF-8 names");
+      throw Error("the name {} is not UTF-8", kit::in_quotes(name))
+          .of_kind(WEIR_PROBLEM_DATA)
+          .hint("pack it again with UTF-8 names");
     std::replace(name.begin(), name.end(), '\\', '/');
     // Links that are in the folder already are followed too.
     const fs::path inner = fs::path(kit::real_path(folder_ / name)).lexically_relative(folder_);
     if (inner.empty() || *inner.begin() == ".." ||
         std::count(inner.begin(), inner.end(), weir::journal_folder) > 0)
       throw Error("its entry {} would lie outside the destination", kit::in_quotes(name))
+          .of_kind(WEIR_PROBLEM_DATA)
           .hint("ask its sender for another");
     std::string path = (folder_ / inner).lexically_normal();
     if (path.ends_with('/')) path.pop_back();
@@ -157,7 +148,9 @@ class Unpacker {
   template <class Read>
   void add_file(const std::string& target, Read read) {
     if (!seen_.insert(target).second)
-      throw Error("it has '{}' twice", kit::printable(target)).hint("ask its sender for another");
+      throw Error("it has '{}' twice", kit::printable(target))
+          .of_kind(WEIR_PROBLEM_DATA)
+          .hint("ask its sender for another");
     kit::File draft(drafts_.emplace_back(files_.stage(target)), kit::File::Mode::update);
     targets_.push_back(target);
     for (std::string_view bytes; count(bytes = read()) > 0;) draft.write(bytes);
@@ -168,7 +161,7 @@ class Unpacker {
   weir::Files files_;
   const Unpacking& request_;
   fs::path folder_;
-  Gunzip gunzip_;
+  Input input_;
   std::optional<Error> failure_;
   uint64_t bytes_ = 0;
   std::set<std::string> seen_;

@@ -3,6 +3,7 @@ import io
 import shutil
 import tarfile
 import zipfile
+from unittest import mock
 
 from flows import Flows
 
@@ -97,5 +98,66 @@ class Archive(Flows):
             ("in.zip", b"text"),
             ("in.zip", b""),
         ]:
-            (self.folder / name).write_bytes(data)
-            self.is_refused(name, "it must be a whole zip, tar or gzip file")
+            self.is_damaged(name, data)
+
+    def is_damaged(self, name, data):
+        (self.folder / name).write_bytes(data)
+        self.is_refused(name, "it must be a whole zip, tar or gzip file")
+
+    def test_a_tar_file_must_end_where_its_entries_do(self):
+        for kind in tarfile.GNU_FORMAT, tarfile.PAX_FORMAT:
+            tar = io.BytesIO()
+            with tarfile.open(fileobj=tar, mode="w", format=kind) as archive:
+                for name in "a", "long" * 40, "c":
+                    entry = tarfile.TarInfo(name)
+                    entry.size = 512
+                    archive.addfile(entry, io.BytesIO(b"1" * 512 if name == "a" else bytes(512)))
+                end = archive.offset
+            whole = tar.getvalue()
+            for size in range(512, end + 1, 512):
+                self.is_damaged("in.tar", whole[:size])
+            self.is_damaged("in.tgz", gzip.compress(whole[:1024]))
+            self.is_damaged("in.tar", whole[:1024] + bytes(512) + whole[1536:])
+            self.is_damaged("in.tar", whole + whole)
+
+    def test_zeros_are_not_an_archive_but_an_empty_one_is(self):
+        for name, size in ("in.zip", 1024), ("in.gz", 10240), ("in", 1024), ("in.tar", 102400):
+            self.is_damaged(name, bytes(size))
+        (self.folder / "nothing").mkdir()
+        for kind in "zip", "tar", "gztar":
+            empty = self.folder / f"empty.{kind.replace('gztar', 'tgz')}"
+            pack = {"type": "archive", "operation": "pack", "source": "nothing"}
+            self.task(pack | {"destination": empty.name})
+            self.task(UNPACK | {"source": empty.name, "destination": kind})
+            self.assertEqual(list((self.folder / kind).iterdir()), [])
+
+    def test_a_cut_zip_file_is_not_taken_for_one_within_it(self):
+        self.zip({"inner.csv": "1"})
+        inner = (self.folder / "in.zip").read_bytes()
+        self.zip({"inner.zip": inner, "more": "2" * 1000})
+        outer = (self.folder / "in.zip").read_bytes()
+        end = outer.index(inner) + len(inner)
+        for size in end, end + 500, len(outer) - 22, len(outer) - 1:
+            for name in "in.zip", "in":
+                self.is_damaged(name, outer[:size])
+        (self.folder / "in.zip").write_bytes(outer)
+        self.task(UNPACK | {"source": "in.zip"})
+        self.assertEqual((self.folder / "out/inner.zip").read_bytes(), inner)
+
+    def test_zip64_with_a_comment_and_padding(self):
+        with mock.patch("zipfile.ZIP64_LIMIT", 1):
+            with zipfile.ZipFile(self.folder / "in.zip", "w") as archive:
+                archive.comment = b"from the vendor"
+                archive.writestr("a", "one")
+        with (self.folder / "in.zip").open("ab") as file:
+            file.write(bytes(100))
+        self.task(UNPACK | {"source": "in.zip"})
+        self.assertEqual(self.contents("out"), {"a": "one"})
+
+    def test_every_part_of_a_gzip_file_counts(self):
+        first, second = gzip.compress(b"1\n"), gzip.compress(b"2\n")
+        for rest in b"\0\0" + second[2:], b"xx" + second[2:], second[:1]:
+            self.is_damaged("a.gz", first + rest)
+        (self.folder / "a.gz").write_bytes(first + second + bytes(100))
+        self.task(UNPACK | {"source": "a.gz"})
+        self.assertEqual(self.contents("out"), {"a": "1\n2\n"})
