@@ -4,6 +4,8 @@ if(NOT CURL_FOUND)
   return()
 endif()
 find_library(NETTLE_LIBRARY nettle REQUIRED)
+find_package(ZLIB REQUIRED)
 
-add_builtin_plugin(network PACKAGE network SOURCES call.cpp download.cpp http.cpp mail.cpp transfer.cpp url.cpp
-  LIBRARIES Weir::kit CURL::libcurl ${NETTLE_LIBRARY})
+add_builtin_plugin(network PACKAGE network
+  SOURCES call.cpp decoder.cpp download.cpp http.cpp mail.cpp masking.cpp remote_folder.cpp transfer.cpp url.cpp
+  LIBRARIES Weir::kit CURL::libcurl ${NETTLE_LIBRARY} ZLIB::ZLIB)

@@ -2,6 +2,9 @@
 
 #include <weir/kit/utf8.hpp>
 
+#include <nettle/base64.h>
+#include <poll.h>
+
 namespace network {
 
 namespace kit = weir::kit;
@@ -16,17 +19,31 @@ CURL* new_handle() {
   return handle;
 }
 
-std::string_view advice_for(CURLcode code) {
+// Empty for a fault that may pass.
+std::string_view remedy_for(CURLcode code, std::string_view reason) {
   switch (code) {
     case CURLE_PEER_FAILED_VERIFICATION:
       return "the server is not who it should be; if it is, give its certificate in 'ca_file', or its key in "
              "'known_hosts'";
+    case CURLE_SSL_CACERT_BADFILE: return "'ca_file' must hold certificates in PEM form";
+    case CURLE_AUTH_ERROR:
     case CURLE_LOGIN_DENIED: return "check 'user', and the password or key";
     case CURLE_USE_SSL_FAILED: return "it offers no TLS; only on a network that you trust, set tls: none";
+    case CURLE_SSL_CONNECT_ERROR:
+      // OpenSSL's words for a greeting in plain text.
+      return reason.find("wrong version number") == std::string_view::npos
+                 ? ""
+                 : "that port does not start with TLS; check it, or write ftp:// or smtp://, which switch to "
+                   "TLS";
     case CURLE_REMOTE_FILE_NOT_FOUND:
+    case CURLE_REMOTE_FILE_EXISTS:
     case CURLE_REMOTE_ACCESS_DENIED:
+    case CURLE_UPLOAD_FAILED:
     case CURLE_QUOTE_ERROR: return "check the path, and the user's rights there";
-    default: return "check the address; if the fault passes, give the task a 'retry'";
+    case CURLE_REMOTE_DISK_FULL: return "make room on the server";
+    case CURLE_URL_MALFORMAT:
+    case CURLE_UNSUPPORTED_PROTOCOL: return "check the address";
+    default: return "";
   }
 }
 
@@ -46,6 +63,12 @@ void require_one_line(std::string_view text, weir::Node setting) {
         .at(setting)
         .of_kind(WEIR_PROBLEM_DATA)
         .hint("take that out");
+}
+
+std::string base64(std::string_view bytes) {
+  std::string text(BASE64_ENCODE_RAW_LENGTH(bytes.size()), '\0');
+  base64_encode_raw(text.data(), bytes.size(), reinterpret_cast<const uint8_t*>(bytes.data()));
+  return text;
 }
 
 void Login::validate_login() const {
@@ -85,13 +108,17 @@ Call::Call(const weir::Context& context, const Login& login, const char* schemes
   set(
       CURLOPT_WRITEFUNCTION, +[](char* bytes, size_t /*one*/, size_t size, void* self) {
         auto& call = *static_cast<Call*>(self);
-        return call.guarded(CURL_WRITEFUNC_ERROR, [&] { return (*call.receive_)({bytes, size}), size; });
+        return call.guarded(CURL_WRITEFUNC_ERROR, [&] {
+          if (*call.receive_) (*call.receive_)({bytes, size});
+          return size;
+        });
       });
   set(
       CURLOPT_READFUNCTION, +[](char* bytes, size_t /*one*/, size_t most, void* self) {
         auto& call = *static_cast<Call*>(self);
         return call.guarded(CURL_READFUNC_ABORT, [&] {
           if (call.upload_ == nullptr) return size_t{0};
+          if (call.uploaded_ == 0 && call.expects_ticket_) call.await_ticket();
           const size_t size = call.upload_->read_at(call.uploaded_, bytes, most);
           if (!kit::same_stamp(call.upload_->status().stamp, call.upload_stamp_))
             throw Error("'{}' changed while it was being sent", call.upload_->path())
@@ -105,13 +132,14 @@ Call::Call(const weir::Context& context, const Login& login, const char* schemes
         static_cast<Call*>(self)->uploaded_ = static_cast<uint64_t>(offset);
         return CURL_SEEKFUNC_OK;
       });
-  // An FTP or mail server says why it refuses, in a line that starts with 4 or 5.
   set(
       CURLOPT_HEADERFUNCTION, +[](char* line, size_t /*one*/, size_t size, void* self) {
         auto& call = *static_cast<Call*>(self);
         return call.guarded(0, [&] {
-          const bool is_refusal = size > 0 && (line[0] == '4' || line[0] == '5');
-          call.refusal_ = is_refusal ? "; it said " + kit::in_quotes(weir::trim({line, size})) : "";
+          const std::string_view text(line, size);
+          // 221 is the goodbye that follows a refusal.
+          if (text.find_first_not_of("0123456789") == 3 && !text.starts_with("221"))
+            call.last_reply_ = weir::trim(text);
           return size;
         });
       });
@@ -138,19 +166,54 @@ void Call::upload(const kit::File& file) {
   set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(upload_stamp_.size));
 }
 
-void Call::perform(const std::string& url, const std::string& subject,
-                   const std::function<void(std::string_view)>& receive) {
+void Call::expect_tickets() {
+  expects_ticket_ = true;
+  set(CURLOPT_SOCKOPTDATA, this);
+  set(
+      CURLOPT_SOCKOPTFUNCTION, +[](void* self, curl_socket_t socket, curlsocktype /*purpose*/) {
+        static_cast<Call*>(self)->newest_socket_ = socket;
+        return CURL_SOCKOPT_OK;
+      });
+}
+
+// libcurl reads an upload's socket once, as it closes it. A ticket that comes later resets the connection,
+// which loses the file's end, and leaves the next file no session to resume.
+void Call::await_ticket() {
+  constexpr int most_milliseconds = 1000;
+  pollfd socket{newest_socket_, POLLIN, 0};
+  has_had_ticket_ = poll(&socket, 1, most_milliseconds) > 0 || has_had_ticket_;
+  // A server with TLS 1.2 sends none, and is not waited for again.
+  expects_ticket_ = has_had_ticket_;
+}
+
+void Call::perform(const std::string& url, const std::string& subject, const Receiver& receive) {
+  if (const CURLcode code = attempt(url, receive); code != CURLE_OK) throw fault(code, subject);
+}
+
+CURLcode Call::attempt(const std::string& url, const Receiver& receive) {
   set(CURLOPT_URL, url.c_str());
   receive_ = &receive;
+  last_reply_.clear();
   const weir::Waiting waiting(context_);
   const CURLcode code = curl_easy_perform(handle());
   if (failure_) throw Error(*failure_);
-  if (code == CURLE_OK) return;
-  context_.stop_if_cancelled();
-  throw Error("{}: {}{}", subject,
-              kit::printable(reason_[0] != '\0' ? reason_.data() : curl_easy_strerror(code)), refusal_)
-      .of_kind(WEIR_PROBLEM_CONNECTION)
-      .hint("{}", advice_for(code));
+  if (code != CURLE_OK) context_.stop_if_cancelled();
+  return code;
+}
+
+Error Call::fault(CURLcode code, const std::string& subject) const {
+  const std::string_view reason = reason_[0] != '\0' ? reason_.data() : curl_easy_strerror(code);
+  // An FTP or mail server's code starts with 4 for "not now", and with 5 for "never".
+  const bool is_put_off = last_reply_.starts_with('4');
+  const bool is_refused = last_reply_.starts_with('5');
+  Error error("{}: {}{}", subject, kit::printable(reason),
+              is_put_off || is_refused ? "; it said " + kit::in_quotes(last_reply_) : "");
+  std::string_view remedy = remedy_for(code, reason);
+  if (remedy.empty() && is_refused) remedy = "check the names and addresses, and the user's rights";
+  // Some mail servers say "not now" to STARTTLS for ever.
+  if (!remedy.empty() && (!is_put_off || code == CURLE_USE_SSL_FAILED)) return error.hint("{}", remedy);
+  return error.of_kind(WEIR_PROBLEM_CONNECTION)
+      .hint("check the address; if the fault passes, give the task a 'retry'");
 }
 
 }  // namespace network

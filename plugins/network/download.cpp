@@ -38,4 +38,8 @@ void Download::finish() {
   kit::flush_path(fs::path(path_).parent_path());
 }
 
+void Download::remove_old() const {
+  if (replaces_ && fs::remove(path_)) kit::flush_path(fs::path(path_).parent_path());
+}
+
 }  // namespace network

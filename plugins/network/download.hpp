@@ -14,6 +14,8 @@ class Download {
 
   const weir::kit::File& draft() const { return draft_; }
   void finish();
+  // For when nothing came, so that the file that it was to replace does not pass for a new one.
+  void remove_old() const;
 
  private:
   std::string path_;

@@ -4,10 +4,10 @@
 #include "call.hpp"
 #include "declarations.hpp"
 
-#include <nettle/base64.h>
-
 #include <filesystem>
+#include <iomanip>
 #include <random>
+#include <sstream>
 
 namespace network {
 
@@ -33,15 +33,21 @@ std::string as_words(std::string_view text, std::string_view special) {
   while (!text.empty()) {
     size_t size = std::min(text.size(), longest_piece);
     while (size < text.size() && !kit::starts_character(text[size])) --size;
-    std::string encoded(BASE64_ENCODE_RAW_LENGTH(size), '\0');
-    base64_encode_raw(encoded.data(), size, reinterpret_cast<const uint8_t*>(text.data()));
-    words.push_back(format("=?UTF-8?B?{}?=", encoded));
+    words.push_back(format("=?UTF-8?B?{}?=", base64(text.substr(0, size))));
     text.remove_prefix(size);
   }
   return weir::join(words, "\r\n ");
 }
 
-// ADDRESS, or NAME <ADDRESS>.
+// None unless all of it is within one pair of quotes.
+std::optional<std::string> unquoted(const std::string& text) {
+  std::istringstream stream(text);
+  std::string inner;
+  if (text.starts_with('"') && stream >> std::quoted(inner) && stream.peek() == EOF) return inner;
+  return std::nullopt;
+}
+
+// ADDRESS, NAME <ADDRESS> or "NAME" <ADDRESS>.
 struct Mailbox {
   explicit Mailbox(const Text& setting) : address(weir::trim(setting.value)) {
     require_one_line(setting.value, setting.node);
@@ -49,12 +55,14 @@ struct Mailbox {
       name = weir::trim(std::string_view(address).substr(0, start));
       address = address.substr(start + 1, address.size() - start - 2);
     }
+    const std::optional<std::string> inner = unquoted(name);
+    const bool has_another_address = !inner && name.find('@') != std::string::npos;
+    if (inner) name = *inner;
     const auto is_odd = [](char c) {
       return c <= ' ' || c == 127 || std::string_view("<>(),;:\\\"").find(c) != std::string_view::npos;
     };
     if (std::count(address.begin(), address.end(), '@') != 1 || address.starts_with('@') ||
-        address.ends_with('@') || std::any_of(address.begin(), address.end(), is_odd) ||
-        name.find('@') != std::string::npos)
+        address.ends_with('@') || std::any_of(address.begin(), address.end(), is_odd) || has_another_address)
       throw Error("{} is not one address", kit::in_quotes(setting.value))
           .at(setting.node)
           .hint("write ADDRESS or NAME <ADDRESS>, and several as a list");
@@ -140,7 +148,7 @@ struct SendMail : Login {
       curl_mime_headers(part, curl_slist_append(nullptr, disposition.c_str()), 1);
     }
     call.set(CURLOPT_MIMEPOST, message.get());
-    call.perform(server.text(), server.origin(), [](std::string_view /*nothing*/) {});
+    call.perform(server.text(), server.origin());
   }
 
   Lines recipients() const {

@@ -10,6 +10,13 @@ std::string escaped(const std::string& text) {
   return bytes.get();
 }
 
+std::string unescaped(const std::string& text) {
+  int size = 0;
+  const std::unique_ptr<char, void (*)(void*)> bytes(
+      curl_easy_unescape(nullptr, text.c_str(), static_cast<int>(text.size()), &size), curl_free);
+  return {bytes.get(), static_cast<size_t>(size)};
+}
+
 Url::Url(const weir::Located<std::string>& setting, std::string_view schemes) : Url(curl_url()) {
   const std::vector<std::string> allowed = weir::split(schemes, ',');
   const bool is_read = setting.value.find('\0') == std::string::npos &&
@@ -26,7 +33,7 @@ Url::Url(const weir::Located<std::string>& setting, std::string_view schemes) : 
 Url Url::resolve(const std::string& reference) const {
   Url other(curl_url_dup(parsed_.get()));
   if (curl_url_set(other.parsed_.get(), CURLUPART_URL, reference.c_str(), 0) != CURLUE_OK)
-    throw Error("{} redirects to what is not a URL", *this);
+    throw Error("{} redirects to what is not a URL", origin());
   return other;
 }
 

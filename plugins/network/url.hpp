@@ -8,6 +8,7 @@ namespace network {
 
 // With % codes for all but letters, digits and - . _ ~
 std::string escaped(const std::string& text);
+std::string unescaped(const std::string& text);
 
 class Url {
  public:

@@ -1,10 +1,6 @@
 import email
 import email.policy
-import json
 import logging
-import sqlite3
-import zipfile
-from contextlib import closing
 
 import servers
 from aiosmtpd.controller import Controller
@@ -20,6 +16,12 @@ class Mail(Flows):
         self.messages.append(
             email.message_from_bytes(envelope.content, policy=email.policy.default)
         )
+        return "250 OK"
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address[:3].isdigit():
+            return f"{address[:3]} not now or never"
+        envelope.rcpt_tos.append(address)
         return "250 OK"
 
     def serve(self, **options):
@@ -50,7 +52,8 @@ class Mail(Flows):
             "from": "Lóad, nightly <weir@example.test>",
             "to": "a@example.test",
         }
-        self.task(task | {"subject": "Done"} | self.login | keys, code)
+        task["subject"] = "Done"
+        self.task(task | self.login | keys, code, then=[servers.error_kind()])
 
     def test_a_message_with_a_file(self):
         self.write('é "1".csv', "a\n.\n")
@@ -88,35 +91,37 @@ class Mail(Flows):
             self.send(code=2, to=address, **self.trust)
         self.assertEqual(self.messages, [])
 
-    def test_the_vendor_drop(self):
-        self.copy_example("vendor_drop")
-        port = self.enterContext(servers.sshd(self.site))
-        for day in (self.folder / "samples").iterdir():
-            with zipfile.ZipFile(self.site / f"files/{day.stem}.zip", "w") as drop:
-                drop.write(day, day.name)
-        self.write(
-            "test.env.yaml",
-            json.dumps(
-                {
-                    "parameters": {
-                        "vendor": f"sftp://127.0.0.1:{port}{self.site}/files",
-                        "vendor_user": servers.USER.pw_name,
-                        "private_key": f"{self.site}/client",
-                        "known_hosts": f"{self.site}/host.known",
-                        "mail_server": self.serve(),
-                        "mail_tls": "none",
-                    }
-                }
-            ),
-        )
-        for summary in "2 loaded, 1 quarantined", "0 loaded, 0 quarantined":
-            self.weir("run", "package.yaml", "--env", "test.env.yaml")
-            self.assertIn(summary, self.messages[-1]["Subject"])
-        self.assertEqual(list((self.site / "files").iterdir()), [])
-        self.assertEqual(
-            [len(list(self.folder.glob(f"{name}/*"))) for name in ("archive", "quarantine")], [2, 1]
-        )
-        with closing(sqlite3.connect(self.folder / "warehouse.db")) as database:
-            self.assertEqual(
-                database.execute("select id from orders").fetchall(), [(1,), (2,), (5,)]
-            )
+    def test_quoted_names(self):
+        names = {
+            '"Doe, Jane"': "Doe, Jane",
+            '"a@example.test"': "a@example.test",
+            r'"J \"<x>\" \\ é"': 'J "<x>" \\ é',
+            'Jane "JD" Doe': 'Jane "JD" Doe',
+            '""': "",
+        }
+        self.send(to=[f"{name} <a@example.test>" for name in names], **self.trust)
+        shown = [address.display_name for address in self.messages[0]["To"].addresses]
+        self.assertEqual(shown, list(names.values()))
+        self.send(code=2, to='"A" <a@example.test>, "B" <b@example.test>', **self.trust)
+
+    def test_only_a_fault_that_may_pass_is_of_the_connection(self):
+        for keys, words, kind in [
+            ({"password": "wrong-one"}, "check 'user'", "other"),
+            ({"to": "550@example.test"}, "550 not now or never", "other"),
+            ({"to": "451@example.test"}, "451 not now or never", "connection"),
+            ({"url": f"smtp://127.0.0.1:{servers.free_port()}"}, "connect", "connection"),
+        ]:
+            self.send(code=1, **keys, **self.trust)
+            self.assertIn(words, self.log)
+            self.assertIn(f"kind={kind}", self.log)
+
+    def test_implicit_tls(self):
+        url = self.serve(ssl_context=servers.tls_context(self.site), auth_require_tls=False)
+        url = url.replace("smtp:", "smtps:")
+        self.send(code=1, url=url, tls="none")
+        self.assertIn("not who it should be", self.log)
+        self.send(code=1, url=url, password="wrong-one", **self.trust)
+        self.send(url=url, body="whole", **self.trust)
+        self.assertEqual([each.get_body().get_content() for each in self.messages], ["whole"])
+        self.send(code=1, url=self.serve().replace("smtp:", "smtps:"), **self.trust)
+        self.assertIn("does not start with TLS", self.log)

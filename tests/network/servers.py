@@ -94,7 +94,7 @@ def sshd(folder: Path) -> Iterator[int]:
 
 
 @contextmanager
-def ftpd(folder: Path, has_tls: bool) -> Iterator[int]:
+def ftpd(folder: Path, has_tls: bool, *more: str) -> Iterator[int]:
     port = free_port()
     switched_on = """listen run_as_launching_user anonymous_enable write_enable anon_upload_enable
         anon_other_write_enable""".split()
@@ -108,7 +108,7 @@ def ftpd(folder: Path, has_tls: bool) -> Iterator[int]:
         rsa_cert_file={folder}/certificate.pem rsa_private_key_file={folder}/key.pem""".split()
     )
     name = folder / f"{port}.conf"
-    name.write_text("\n".join(settings))
+    name.write_text("\n".join([*settings, *more]))
     os.chown(name, USER.pw_uid, -1)
     with running(folder, port, shutil.copy(SBIN / "vsftpd", folder / str(port)), name):
         yield port
@@ -118,6 +118,16 @@ def tls_context(folder: Path) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(folder / "certificate.pem", folder / "key.pem")
     return context
+
+
+def error_kind() -> dict[str, object]:
+    """Return a task that logs the kind of error that the one named `task` failed with."""
+    return {
+        "name": "kind",
+        "type": "log",
+        "after": {"task": "task", "result": "failure"},
+        "message": "kind=${{ @[System::ErrorKind] }}",
+    }
 
 
 @contextmanager
