@@ -26,9 +26,12 @@ tasks:
     private_key: &key ${{ private_key }}
     known_hosts: &hosts ${{ known_hosts }}
     pattern: "*.zip"
-    local: inbox
+    local: arriving
     if_exists: overwrite
     into: fetched
+  # A file of the same name may still be waiting in the inbox, and the vendor no longer has that one.
+  - {name: keep, type: file_system, operation: move, source: arriving/*.zip, destination: inbox/, if_exists: rename,
+     if_missing: skip, delay_validation: true}
   - name: each_fetched
     type: foreach
     rows: fetched
@@ -53,15 +56,24 @@ tasks:
             type: once_per_file
             file: ${{ file }}
             connection: warehouse
+            variables: {has_csv: false}
             tasks:
               - {name: unzip, type: archive, operation: unpack, source: "${{ file }}", destination: unpacked}
-              - name: load
-                type: data_flow
+              - name: each_csv
+                type: foreach
+                files: {folder: unpacked, pattern: "*.csv", recurse: true}
+                as: csv
                 delay_validation: true
-                components:
-                  - {name: read, type: flat_file_source, path: unpacked/*.csv, columns: {id: int64, item: string, price: "decimal(10,2)"}}
-                  - {name: write, type: db_destination, connection: warehouse, table: orders}
-              - {name: tidy, type: file_system, operation: delete, source: unpacked/*.csv, delay_validation: true}
+                tasks:
+                  - name: load
+                    type: data_flow
+                    delay_validation: true
+                    components:
+                      - {name: read, type: flat_file_source, path: "${{ csv }}", columns: {id: int64, item: string, price: "decimal(10,2)"}}
+                      - {name: write, type: db_destination, connection: warehouse, table: orders}
+                  - {name: note, type: expression, set: {has_csv: "true"}}
+              - {name: any_csv, type: assert, that: has_csv, message: the zip file has no CSV file in it}
+              - {name: tidy, type: file_system, operation: delete, source: unpacked, delay_validation: true}
               - {name: count, type: expression, set: {loaded: loaded + 1}}
           - {name: archive, type: file_system, operation: move, source: "${{ file }}", destination: archive/, if_exists: rename}
       - name: quarantine
