@@ -184,7 +184,7 @@ struct Http : Login {
       call.log_in(*this);
       if (token.node) lines.add("Authorization: Bearer " + token.value);
       for (const auto& [name, value, node] : headers)
-        lines.add(value.empty() ? name + ";" : name + ": " + value);
+        lines.add(value.empty() ? name + ";" : weir::format("{}: {}", name, value));
       call.set(CURLOPT_HTTPHEADER, lines.get());
     }
     if (verb == "HEAD") {
