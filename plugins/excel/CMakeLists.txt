@@ -9,6 +9,8 @@ endif()
 find_package(pugixml REQUIRED)
 
 add_builtin_plugin(excel PACKAGE formats
-  SOURCES address.cpp cells.cpp destination.cpp parts.cpp source.cpp workbook.cpp zip_writer.cpp
+  SOURCES address.cpp cells.cpp destination.cpp formula.cpp parts.cpp sheet_cutter.cpp sheet_piece.cpp source.cpp
+    summary_watch.cpp workbook.cpp zip_writer.cpp
   LIBRARIES Weir::kit PkgConfig::LIBZIP pugixml::pugixml)
-set_source_files_properties(address.cpp cells.cpp destination.cpp source.cpp PROPERTIES COMPILE_OPTIONS "${WEIR_HOT}")
+set_source_files_properties(address.cpp cells.cpp destination.cpp formula.cpp sheet_piece.cpp summary_watch.cpp
+  PROPERTIES COMPILE_OPTIONS "${WEIR_HOT}")

@@ -33,8 +33,7 @@ Range::Range(const weir::Located<std::string>& setting) {
   const std::optional<Address> to = Address::parse(text.substr(std::min(colon + 1, text.size())));
   if (from && to) {
     first = {std::max(from->column, 1U), std::max(from->row, 1U)};
-    has_last_row = to->row != 0;
-    last = {to->column != 0 ? to->column : last.column, has_last_row ? to->row : last.row};
+    last = {to->column != 0 ? to->column : last.column, to->row != 0 ? to->row : last.row};
   }
   if (!from || !to || last.column < first.column || last.row < first.row)
     throw weir::Error("'{}' is not a range of cells", text)

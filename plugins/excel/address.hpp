@@ -20,9 +20,11 @@ struct Address {
 struct Range {
   Address first{1, 1};
   Address last{most_columns, UINT32_MAX};
-  bool has_last_row = false;
 
   explicit Range(const weir::Located<std::string>& setting);
+
+  bool has_row(uint32_t row) const { return row >= first.row && row <= last.row; }
+  bool has_column(uint32_t column) const { return column >= first.column && column <= last.column; }
 };
 
 }  // namespace excel

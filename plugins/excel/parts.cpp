@@ -82,7 +82,7 @@ ElementRuns::ElementRuns(Part part, std::string_view list, std::string_view elem
     opening_ = weir::format("<{}{}", prefix, element);
     closing_ = weir::format("</{}{}>", prefix, element);
     list_closing_ = "</" + name;
-    if (text_[close - 1] == '/') text_.replace(start, std::string::npos, list_closing_);
+    if (text_[close - 1] == '/') text_.erase(start).append(list_closing_);
     text_.erase(0, start);
     return;
   }

@@ -32,7 +32,8 @@ std::map<std::string, std::string> related_to(const Archive& archive, const fs::
 NumberFormat built_in_format(unsigned id) {
   const auto within = [id](unsigned first, unsigned last) { return id >= first && id <= last; };
   // Those from 27 on are of East Asian languages.
-  if (within(18, 21) || within(32, 33) || within(45, 47)) return {.shows_time = true};
+  if (within(18, 21) || within(32, 33) || within(45, 47))
+    return {.shows_time = true, .is_duration = id == 46};
   return {.shows_date = within(14, 22) || within(27, 36) || within(50, 58)};
 }
 
@@ -40,6 +41,7 @@ NumberFormat format_of(std::string_view code) {
   if (!code.empty() && code.find_first_not_of('0') == std::string_view::npos)
     return {.least_digits = std::min<size_t>(code.size(), 64)};
   std::string letters;
+  bool is_duration = false;
   for (size_t at = 0; at < code.size(); ++at) {
     const char c = code[at];
     // [h] is hours that go beyond a day. Other brackets hold a colour, a condition or a language.
@@ -47,12 +49,15 @@ NumberFormat format_of(std::string_view code) {
                             std::string_view("hms").find(code[at + 1] | ' ') != std::string_view::npos &&
                             (code[at + 2] == ']' || code[at + 2] == code[at + 1]);
     if (is_elapsed) letters += 'h';
+    is_duration = is_duration || is_elapsed;
     if (c == '"' || c == '[') at = std::min(code.find(c == '"' ? '"' : ']', at + 1), code.size());
     if (c == '\\' || c == '_' || c == '*') ++at;
     if (c >= 'A') letters += static_cast<char>(c | ' ');
   }
   const auto has = [&](const char* any) { return letters.find_first_of(any) != std::string::npos; };
-  return {.shows_date = has("yd") || (has("m") && !has("hs")), .shows_time = has("hs")};
+  return {.shows_date = has("yd") || (has("m") && !has("hs")),
+          .shows_time = has("hs"),
+          .is_duration = is_duration};
 }
 
 // A character that XML cannot hold is written as _x001B_.
@@ -109,17 +114,15 @@ void Workbook::read_formats(const std::string& part) {
   }
 }
 
-ElementRuns Workbook::rows_of(const weir::Located<std::string>& sheet) const {
+const Workbook::Sheet& Workbook::sheet_named(const weir::Located<std::string>& name) const {
   std::vector<std::string> names;
   for (const Sheet& known : sheets_) {
-    if (sheet.node ? kit::fold_case(weir::trim(known.name)) == kit::fold_case(weir::trim(sheet.value))
-                   : !known.is_hidden)
-      return {Part(archive_, known.part), "sheetData", "row"};
+    if (kit::fold_case(weir::trim(known.name)) == kit::fold_case(weir::trim(name.value))) return known;
     names.push_back(kit::printable(known.name));
   }
-  throw Error("it has no sheet '{}'", sheet.value)
-      .at(sheet.node)
-      .hint("{}", kit::suggest(sheet.value, names, "sheets"));
+  throw Error("it has no sheet '{}'", name.value)
+      .at(name.node)
+      .hint("{}", kit::suggest(name.value, names, "sheets"));
 }
 
 void Workbook::read_strings(size_t count, const weir::Context& context) {

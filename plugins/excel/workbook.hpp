@@ -10,7 +10,8 @@ namespace excel {
 struct NumberFormat {
   bool shows_date = false;
   bool shows_time = false;
-  size_t least_digits = 0;  // of a format such as 00000
+  bool is_duration = false;  // such as [h]:mm
+  size_t least_digits = 0;   // of a format such as 00000
 };
 
 // The text of a shared or an inline string.
@@ -20,8 +21,16 @@ class Workbook {
  public:
   explicit Workbook(const std::string& path);
 
-  // By its name in any letter case; with none, the first that is not hidden.
-  ElementRuns rows_of(const weir::Located<std::string>& sheet) const;
+  struct Sheet {
+    std::string name;
+    std::string part;
+    bool is_hidden;
+  };
+
+  const std::vector<Sheet>& sheets() const { return sheets_; }
+  // In any letter case.
+  const Sheet& sheet_named(const weir::Located<std::string>& name) const;
+  ElementRuns rows_of(const Sheet& sheet) const { return {Part(archive_, sheet.part), "sheetData", "row"}; }
 
   // Strings are read only as far as they are asked for, so that finding a header is quick.
   void read_strings(size_t count, const weir::Context& context);
@@ -33,12 +42,6 @@ class Workbook {
   bool counts_from_1904() const { return counts_from_1904_; }
 
  private:
-  struct Sheet {
-    std::string name;
-    std::string part;
-    bool is_hidden;
-  };
-
   void read_formats(const std::string& part);
 
   Archive archive_;

@@ -1,9 +1,10 @@
 import re
 import zipfile
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
 import openpyxl
 from flows import Flows
+from openpyxl.styles import Font
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 COLUMNS = {"order_id": "int32", "sold": "date", "item": "string", "price": "decimal(10,2)"}
@@ -89,7 +90,7 @@ class Excel(Workbooks):
             "cell A7 has a formula that was never calculated", self.bad_rows[3]["error_message"]
         )
         self.fails(source, "in.xlsx, row 4: column 'n': 'seven' is not a valid int32")
-        self.fails(SOURCE | {"columns": {"n": "date"}}, "'7' is not a valid date")
+        self.fails(SOURCE | {"columns": {"n": "date"}}, "cell A2 has the plain number 7")
 
     def test_a_string_is_what_the_cell_means(self):
         cells = [
@@ -112,11 +113,58 @@ class Excel(Workbooks):
             ["00501", "0.3", "true", "1900-02-28", "2026-03-02 10:11:12", "08:30:00", "1.5"],
         )
 
-    def test_totals_are_not_loaded_as_a_row(self):
-        source = SOURCE | {"columns": {"item": "string", "n": "int32"}}
-        self.save([["item", "n"], ["Total", 1], ["b", 2], ["Total:", 3]])
-        self.fails(source, "row 4: it looks like the totals")
-        self.assertEqual(self.rows(source | {"range": "A1:B3"}), [["Total", 1], ["b", 2]])
+    def test_a_duration_keeps_its_hours(self):
+        hours = [30, 0.5, 1234.25, -2]
+        self.save([["a"], *([timedelta(hours=each)] for each in hours)])
+        self.assertEqual(
+            self.rows(SOURCE | {"columns": {"a": "string"}}),
+            [["30:00:00"], ["00:30:00"], ["1234:15:00"], ["-02:00:00"]],
+        )
+        self.fails(SOURCE | {"columns": {"a": "timestamp"}}, "row 2: column 'a': '30:00:00'")
+
+    def test_a_number_in_a_string_has_no_exponent(self):
+        self.save([["a"], [1e-05], [-1.25e-07], [1e16], [-1.23456789012345e22]])
+        self.assertEqual(
+            [row[0] for row in self.rows(SOURCE | {"columns": {"a": "string"}})],
+            ["0.00001", "-0.000000125", "10000000000000000", "-12345678901234500000000"],
+        )
+
+    def test_a_row_is_kept_though_the_cells_that_are_read_are_blank(self):
+        self.save([["id", "note"], [1, "a"], [2, None], [], [" "], [3, "c"]])
+        self.assertEqual(
+            self.rows(SOURCE | {"columns": {"note": "string"}}), [["a"], [None], ["c"]]
+        )
+
+    def test_a_row_of_nulls_comes_back(self):
+        self.write("in.jsonl", '{"a": null}\n{"a": "x"}\n{"a": null}\n')
+        source = SOURCE | {"columns": {"a": "string", "b": "int8"}}
+        self.flow(
+            source | {"type": "json_source", "path": "in.jsonl", "on_missing_column": "ignore"},
+            {"type": "excel_destination", "path": "in.xlsx"},
+        )
+        self.assertEqual(self.rows(source), [[None, None], ["x", None], [None, None]])
+
+    def test_the_only_sheet_with_the_columns_is_read(self):
+        def add(*sheets):
+            def change(book):
+                for rows in sheets:
+                    sheet = book.create_sheet()
+                    for row in rows:
+                        sheet.append(row)
+
+            return change
+
+        data = [HEADER, *CELLS]
+        for first in [], [["Read me"]]:
+            self.save(first, add([], data, [["Notes"]]))
+            self.assertEqual(self.rows(SOURCE), ROWS)
+        self.save([], add(CELLS))
+        self.assertEqual(self.rows(SOURCE | {"header": False}), ROWS)
+        self.save([["Read me"]], add(data, data))
+        self.fails(SOURCE, "could be on 'Sheet1' or 'Sheet2'", code=2)
+        # A renamed column must not send it to another sheet's rows.
+        self.save([[*HEADER[:3], "cost"], *CELLS], add(data))
+        self.fails(SOURCE, "no column 'price'", code=2)
 
     def test_rows_without_numbers_are_counted(self):
         self.flow(
@@ -164,3 +212,85 @@ class Excel(Workbooks):
         self.assertIn("delay_validation", self.log)
         self.task(copy, then=[load | {"delay_validation": True}])
         self.assertEqual(len(self.lines("out.jsonl")), 2)
+
+
+class Totals(Workbooks):
+    """Every formula's saved result is 30."""
+
+    TOP = [["region", "item", "amount"], ["N", "a", 10], ["S", "b", 20]]
+    DATA = [["a", 10], ["b", 20]]
+    SOURCE = SOURCE | {"columns": {"item": "string", "amount": "int32"}}
+    SKIP = SOURCE | {"summary_rows": "skip"}
+
+    def save_below(self, *rows, change=lambda book: None):
+        self.save([*self.TOP, *rows], change)
+        self.rewrite(lambda text: re.sub(r"</f><v\s*(/>|></v>)", "</f><v>30</v>", text))
+
+    def test_totals_are_refused_or_left_out_or_read(self):
+        formulas = [
+            "=SUM(C2:C3)",
+            "=+SUM($C$2:$C$3)",
+            "=ROUND(SUM(C2:C3),2)",
+            "=C2+C3",
+            "=SUM(C2,C3)",
+            "=SUBTOTAL(109,T1[amount])",
+        ]
+        labels = ["Total", "GRAND TOTAL:", "Sub-total", "Sum", "Gesamt"]
+        for row in [
+            *([None, None, formula] for formula in formulas),
+            *([label, None, 30] for label in labels),
+            ["Total", None, "30"],
+            ["Total Sales", None, formulas[0]],
+            [None, None, formulas[0], "=SUM(D2:D3)"],
+        ]:
+            with self.subTest(row):
+                self.save_below(row)
+                self.fails(self.SOURCE, "row 4: it looks like the totals")
+                self.assertEqual(self.rows(self.SKIP), self.DATA)
+                self.assertIn("in.xlsx, row 4: left out", self.log)
+        self.assertEqual(self.rows(self.SOURCE | {"summary_rows": "read"})[2], [None, 30])
+        self.assertEqual(self.rows(self.SOURCE | {"range": "A1:C3"}), self.DATA)
+        self.fails(self.SOURCE | {"range": "A1:C1000"}, "row 4: it looks like the totals")
+
+    def test_whatever_follows_them(self):
+        def pad(book):
+            for row in range(40, 3000):
+                book.active.cell(row, 1).font = Font(bold=True)
+
+        notes = [[f"Note {number}"] for number in range(20)]
+        self.save_below(["Total", None, 30], *notes, ["E", "c", 5], ["W"], [], ["End"], change=pad)
+        kept = [*self.DATA, ["c", 5], [None, None]]
+        self.assertEqual(self.rows(self.SKIP), kept)
+        self.assertEqual(self.rows(self.SOURCE | {"on_error": "redirect"}), kept)
+        self.assertEqual([row["error_line"] for row in self.bad_rows], [*range(4, 25), 28])
+
+    def test_a_row_that_may_be_data_is_never_left_out_on_a_guess(self):
+        for row, label in [
+            (["Total Sales", None, 30], "total sales"),
+            (["North Total", "EUR", 30, None], "North Total"),
+            (["N", "Total", 30], "Total"),
+            ([3, "Total", 30], "Total"),
+        ]:
+            with self.subTest(row):
+                self.save_below(row, change=lambda book: book.active.cell(1, 4, "note"))
+                self.fails(self.SKIP, "row 4: it may be the totals")
+                self.assertEqual(self.rows(self.SKIP | {"totals_labels": [label]}), self.DATA)
+                self.assertEqual(self.rows(self.SKIP | {"totals_labels": ["All"]})[2], row[1:3])
+        self.save_below(["Total", None, 30])
+        self.fails(self.SKIP | {"range": "B1"}, "row 4: it may be the totals")
+
+    def test_data_that_is_a_little_like_them(self):
+        for row in [
+            ["Total Energies", "c", 30],
+            ["Dim Sum", None, 30],
+            ["E", "Total Care toothpaste", 30],
+            ["E", "c", "=C3+D4", 10],
+            ["E", "c", "=C3+10"],
+            ["E", "c", "=MAX(C$2:C3)+1"],
+            ["E", "c", "=SUM(Other!C2:C3)+SUM('C2:C3'!A1:A2)"],
+            ["E", "c", "=SUM(T1[[#This Row],[a]:[b]])"],
+            ["E", "c", 30, None, "=SUM(E1:E3)"],
+        ]:
+            with self.subTest(row):
+                self.save_below(row)
+                self.assertEqual(self.rows(self.SOURCE), [*self.DATA, [row[1], 30]])

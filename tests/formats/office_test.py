@@ -27,7 +27,7 @@ class LibreOffice(excel_test.Workbooks):
                 HEADER,
                 CELLS[0],
                 ["=A2+1", CELLS[1][1], '=""', "=0.1+0.2"],
-                [None] * 3 + ["=SUM(D2:D3)"],
+                [None] * 3 + ["=ROUND(SUM(D2:D3),2)"],
             ]
         )
         self.convert("in.xlsx", "xlsx")
