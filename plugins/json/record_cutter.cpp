@@ -1,7 +1,6 @@
 #include "record_cutter.hpp"
 
-#include <weir/kit/header.hpp>
-#include <weir/kit/text_source.hpp>
+#include <weir/kit/nested_source.hpp>
 #include <weir/kit/utf8.hpp>
 
 #include <simdjson.h>
@@ -11,8 +10,8 @@ namespace json {
 namespace kit = weir::kit;
 using weir::Error;
 
-RecordCutter::RecordCutter(const kit::File& file, std::vector<std::string> path)
-    : file_(file), path_(std::move(path)) {
+RecordCutter::RecordCutter(const kit::File& file, std::vector<std::string> path, bool null_is_empty)
+    : file_(file), path_(std::move(path)), null_is_empty_(null_is_empty) {
   read_more();
   if (buffer_.starts_with(kit::byte_order_mark)) at_ = kit::byte_order_mark.size();
   if (const char first = peek(); at_ < buffer_.size() && first != '{' && first != '[')
@@ -131,30 +130,42 @@ bool RecordCutter::find_key(const std::string& name) {
     std::string_view key;
     if (parser.parse(quoted.data(), quoted.size()).get(key) != simdjson::SUCCESS) fail("a key");
     expect(':');
-    if (kit::loosened(key) == kit::loosened(name)) return true;
+    if (key.starts_with('@') == name.starts_with('@') && kit::loose_key(key) == kit::loose_key(name))
+      return true;
+    has_other_keys_ = true;
     value(false);
   }
   return false;
 }
 
 void RecordCutter::enter_document() {
-  for (const std::string& name : path_) {
+  is_null_ = has_other_keys_ = false;
+  for (depth_ = 0; depth_ < path_.size() && !is_null_; ++depth_) {
     is_first_ = true;
-    if (!take('{') || !find_key(name))
-      throw Error("line {}: it has no '{}' where 'rows' looks for it", line_, name)
+    if (!take('{') || !find_key(path_[depth_]))
+      throw Error("line {}: it has no '{}' where 'rows' looks for it", line_, path_[depth_])
           .hint("check the path in 'rows'");
+    is_null_ = peek() == 'n';
   }
-  is_in_document_ = is_first_ = true;
-  is_in_list_ = take('[');
+  if (is_null_ && weir::trim(value(true)) != "null") fail("a list");
+  is_in_document_ = true;
+  is_first_ = !is_null_;
+  is_in_list_ = !is_null_ && take('[');
 }
 
 void RecordCutter::leave_document() {
-  for (auto name = path_.rbegin(); name != path_.rend(); ++name) {
+  for (size_t step = depth_; step-- > 0;) {
     is_first_ = false;
-    if (find_key(*name)) throw Error("line {}: it has '{}' twice", line_, *name).hint("correct its JSON");
+    if (find_key(path_[step]))
+      throw Error("line {}: it has '{}' twice", line_, path_[step]).hint("correct its JSON");
     expect('}');
   }
   is_in_document_ = false;
+  // A service that fails often answers with null for its data, and the reason beside it.
+  if (is_null_ && has_other_keys_ && !null_is_empty_)
+    throw Error("line {}: '{}' is null, and its other keys may tell of an error", record_line_,
+                path_[depth_ - 1])
+        .hint("if that means no records, set null_is_empty: true");
 }
 
 // A file may hold one document after another.

@@ -18,7 +18,7 @@ struct Records {
 class RecordCutter {
  public:
   // `path` leads through objects to the list of records.
-  RecordCutter(const weir::kit::File& file, std::vector<std::string> path);
+  RecordCutter(const weir::kit::File& file, std::vector<std::string> path, bool null_is_empty);
 
   // About `size` bytes of them; none at the end.
   Records next(size_t size);
@@ -44,6 +44,7 @@ class RecordCutter {
 
   const weir::kit::File& file_;
   std::vector<std::string> path_;
+  bool null_is_empty_;
   uint64_t file_offset_ = 0;
   std::string buffer_;
   size_t at_ = 0;
@@ -53,6 +54,9 @@ class RecordCutter {
   bool is_in_document_ = false;
   bool is_in_list_ = false;
   bool is_first_ = false;
+  size_t depth_ = 0;  // how many steps of the path this document has
+  bool is_null_ = false;
+  bool has_other_keys_ = false;
 };
 
 }  // namespace json

@@ -5,6 +5,7 @@ if(NOT LibXml2_FOUND OR NOT LibXslt_FOUND)
   return()
 endif()
 
-add_builtin_plugin(xml PACKAGE formats SOURCES destination.cpp document.cpp nodes.cpp source.cpp task.cpp
+add_builtin_plugin(xml PACKAGE formats
+  SOURCES destination.cpp document.cpp name_tests.cpp nodes.cpp record_reader.cpp source.cpp task.cpp xpath.cpp
   LIBRARIES Weir::kit LibXml2::LibXml2 LibXslt::LibXslt LibXslt::LibExslt)
-set_source_files_properties(destination.cpp source.cpp PROPERTIES COMPILE_OPTIONS "${WEIR_HOT}")
+set_source_files_properties(destination.cpp record_reader.cpp source.cpp PROPERTIES COMPILE_OPTIONS "${WEIR_HOT}")

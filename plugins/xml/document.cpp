@@ -3,7 +3,7 @@
 #include <weir/kit/os.hpp>
 #include <weir/kit/utf8.hpp>
 
-#include <libxml/xpathInternals.h>
+#include <libxml/parserInternals.h>
 
 #include <cstdarg>
 #include <mutex>
@@ -91,64 +91,6 @@ Document read_document(const weir::Located<weir::Path>& path, Trust trust) {
           .of_kind(WEIR_PROBLEM_DATA);
   }
   return document;
-}
-
-XPath::XPath(xmlDoc& document, const Namespaces& namespaces) : context_(xmlXPathNewContext(&document)) {
-  for (const xmlNs* known = xmlDocGetRootElement(&document)->nsDef; known != nullptr; known = known->next) {
-    if (known->prefix != nullptr) xmlXPathRegisterNs(context_.get(), known->prefix, known->href);
-    if (known->prefix == nullptr && namespaces.empty()) unnamed_namespace_ = text_of(known->href);
-  }
-  for (const auto& [prefix, uri, node] : namespaces)
-    xmlXPathRegisterNs(context_.get(), lend(prefix), lend(uri));
-}
-
-Owned<xmlXPathObject, xmlXPathFreeObject> XPath::evaluate(const std::string& path, weir::Node setting,
-                                                          xmlNode* from) const {
-  require_no_default_namespace(path, setting);
-  const Complaints complaints;
-  context_->node = from == nullptr ? reinterpret_cast<xmlNode*>(context_->doc) : from;
-  Owned<xmlXPathObject, xmlXPathFreeObject> result(xmlXPathEval(lend(path), context_.get()));
-  if (!result)
-    throw Error("{}: {}", kit::in_quotes(path), complaints.text()).at(setting).hint("write it in XPath 1.0");
-  return result;
-}
-
-// A plain name would find nothing, and that would pass for an empty document.
-void XPath::require_no_default_namespace(const std::string& path, weir::Node setting) const {
-  if (unnamed_namespace_.empty()) return;
-  throw Error("the document's names are in a namespace, which {} cannot name", kit::in_quotes(path))
-      .at(setting)
-      .hint("set namespaces: {x: {}}, and write x: before each element's name",
-            kit::in_quotes(unnamed_namespace_));
-}
-
-std::vector<xmlNode*> XPath::nodes(const weir::Located<std::string>& path) const {
-  const auto result = evaluate(path.value, path.node, nullptr);
-  if (result->type != XPATH_NODESET)
-    throw Error("it gives a value, and not nodes").at(path.node).hint("write a path such as //order");
-  const xmlNodeSet* set = result->nodesetval;
-  std::vector<xmlNode*> found;
-  for (int i = 0; set != nullptr && i < set->nodeNr; ++i) {
-    // These are copies, which go with the result.
-    if (set->nodeTab[i]->type == XML_NAMESPACE_DECL)
-      throw Error("it cannot loop over namespaces").at(path.node);
-    found.push_back(set->nodeTab[i]);
-  }
-  return found;
-}
-
-weir::Value XPath::value(const std::string& path, weir::Node setting, xmlNode* from) const {
-  const auto result = evaluate(path, setting, from);
-  const int count = result->type != XPATH_NODESET ? 1 : xmlXPathNodeSetGetLength(result->nodesetval);
-  if (count == 0) return weir::Value(WEIR_STRING);
-  if (count > 1) {
-    throw Error("{} finds {} nodes", kit::in_quotes(path), count)
-        .at(setting)
-        .of_kind(WEIR_PROBLEM_DATA)
-        .hint("for the first, write (PATH)[1]");
-  }
-  const std::unique_ptr<xmlChar, xmlFreeFunc> text(xmlXPathCastToString(result.get()), xmlFree);
-  return weir::Value::of_text(text_of(text.get()));
 }
 
 }  // namespace xml

@@ -1,10 +1,9 @@
-// A whole XML document in memory, and XPath on it.
+// A whole XML document in memory.
 #pragma once
 
 #include <weir/spec.hpp>
 
 #include <libxml/parser.h>
-#include <libxml/xpath.h>
 
 namespace xml {
 
@@ -51,25 +50,5 @@ class Complaints {
 // A file that declares entities is refused, unless it is the package author's own.
 enum class Trust : uint8_t { data, code };
 Document read_document(const weir::Located<weir::Path>& path, Trust trust = Trust::data);
-
-using Namespaces = std::vector<weir::Named<std::string>>;
-
-class XPath {
- public:
-  // The root's own prefixes need not be given.
-  XPath(xmlDoc& document, const Namespaces& namespaces);
-
-  std::vector<xmlNode*> nodes(const weir::Located<std::string>& path) const;
-  // NULL if it finds no node. Several are an error.
-  weir::Value value(const std::string& path, weir::Node setting, xmlNode* from) const;
-
- private:
-  Owned<xmlXPathObject, xmlXPathFreeObject> evaluate(const std::string& path, weir::Node setting,
-                                                     xmlNode* from) const;
-  void require_no_default_namespace(const std::string& path, weir::Node setting) const;
-
-  Owned<xmlXPathContext, xmlXPathFreeContext> context_;
-  std::string unnamed_namespace_;
-};
 
 }  // namespace xml

@@ -3,7 +3,7 @@
 #include <weir/rows.hpp>
 
 #include "declarations.hpp"
-#include "document.hpp"
+#include "xpath.hpp"
 
 namespace xml {
 

@@ -1,9 +1,9 @@
-#include <weir/kit/header.hpp>
 #include <weir/kit/nested_source.hpp>
 #include <weir/kit/utf8.hpp>
 
 #include "declarations.hpp"
 #include "document.hpp"
+#include "record_reader.hpp"
 
 #include <libxml/SAX2.h>
 
@@ -11,7 +11,6 @@ namespace xml {
 namespace {
 
 namespace kit = weir::kit;
-using kit::PathStep;
 using weir::Error;
 
 struct Piece : kit::FilePiece {
@@ -23,15 +22,13 @@ struct Piece : kit::FilePiece {
 // XML can only be parsed from its start, so all that is left to do in parallel is to convert.
 class Cutter : public kit::PieceCutter {
  public:
-  Cutter(const weir::Context& context, const kit::File& file, const PathStep& root, size_t width,
+  Cutter(const weir::Context& context, const kit::File& file, RecordReader reader,
          std::vector<std::string> path, size_t piece_size)
       : context_(context),
         file_(file),
-        root_(root),
         path_(std::move(path)),
         block_(piece_size, '\0'),
-        rows_(width),
-        filler_(root, width) {
+        reader_(std::move(reader)) {
     std::erase(path_, "");
     start_libxml();
     xmlSAXHandler handler{};
@@ -39,7 +36,7 @@ class Cutter : public kit::PieceCutter {
     handler.startElementNs = [](void* self, const xmlChar* name, const xmlChar*, const xmlChar*, int,
                                 const xmlChar**, int count, int, const xmlChar** attributes) {
       guarded(self, [&](Cutter& cutter) {
-        cutter.open(text_of(name), {attributes, 5 * static_cast<size_t>(count)});
+        cutter.open(text_of(name), {attributes, attribute_fields * static_cast<size_t>(count)});
       });
     };
     handler.endElementNs = [](void* self, const xmlChar*, const xmlChar*, const xmlChar*) {
@@ -69,8 +66,9 @@ class Cutter : public kit::PieceCutter {
       const size_t size = file_.read_at(offset_, block_.data(), block_.size());
       offset_ += size;
       has_ended_ = size == 0;
+      if (offset_ == 0) throw Error("it is empty").hint("for no records, it must have an empty root");
       if (offset_ - record_offset_ > kit::most_record_bytes &&
-          (!within_.empty() || offset_ - event_offset_ > kit::most_record_bytes))
+          (reader_.is_in_record() || offset_ - event_offset_ > kit::most_record_bytes))
         throw Error("line {}: the record is longer than 64 MiB", line_)
             .hint("if it holds the records, set 'rows' to their name");
       const int status =
@@ -86,12 +84,6 @@ class Cutter : public kit::PieceCutter {
   }
 
  private:
-  struct Open {
-    const PathStep* step;  // null if no column is within it
-    size_t text_start;
-    bool is_nil;
-  };
-
   template <class Body>
   static void guarded(void* self, Body body) noexcept {
     auto& cutter = *static_cast<Cutter*>(self);
@@ -105,15 +97,18 @@ class Cutter : public kit::PieceCutter {
   // Whether the open elements end in these steps of the path.
   bool is_at(size_t steps) const {
     const auto same = [](const std::string& step, const std::string& name) {
-      return step == name || kit::loosened(step) == kit::loosened(name);
+      return step == name || kit::loose_key(step) == kit::loose_key(name);
     };
     return above_.size() >= steps &&
            std::equal(path_.begin(), path_.begin() + steps, above_.end() - steps, same);
   }
 
+  // Whether the innermost open element is one that would hold the records.
+  bool is_at_list() const { return path_.size() > 1 ? is_at(path_.size() - 1) : above_.size() == 1; }
+
   bool starts_record(std::string_view name) {
     // Only an empty list may have no record: otherwise a slip in the path would lose every row.
-    if (path_.size() > 1 ? is_at(path_.size() - 1) : above_.size() == 1) has_other_elements_ = true;
+    if (!has_records_ && is_at_list()) has_other_elements_ = true;
     constexpr size_t most_depth = 256;
     if (above_.size() == most_depth) throw Error("its elements are nested more than {} deep", most_depth);
     above_.emplace_back(name);
@@ -126,68 +121,61 @@ class Cutter : public kit::PieceCutter {
     return above_.size() == 2;
   }
 
-  void open(std::string_view name, std::span<const xmlChar*> attributes) {
+  uint64_t line() const { return static_cast<uint64_t>(xmlSAX2GetLineNumber(parser_.get())); }
+
+  void open(std::string_view name, Attributes attributes) {
     event_offset_ = offset_;
-    const PathStep* step = &root_;
-    if (!within_.empty()) {
-      step = within_.back().step == nullptr ? nullptr : within_.back().step->find(name);
-    } else if (starts_record(name)) {
-      line_ = static_cast<uint64_t>(xmlSAX2GetLineNumber(parser_.get()));
+    if (reader_.is_in_record()) return reader_.open(name, attributes, line());
+    if (starts_record(name)) {
+      line_ = line();
       record_offset_ = offset_;
       has_records_ = true;
-    } else {
-      return;
+      return reader_.open(name, attributes, line_);
     }
-    Open& element = within_.emplace_back(Open{step, text_.size(), false});
-    if (step == nullptr) return;
-    wanting_text_ += step->columns.empty() ? 0 : 1;
-    // Each is its name, prefix, namespace, and the start and end of its value.
-    for (size_t i = 0; i < attributes.size(); i += 5) {
-      const std::string_view value(reinterpret_cast<const char*>(attributes[i + 3]),
-                                   static_cast<size_t>(attributes[i + 4] - attributes[i + 3]));
-      const std::string key = "@" + std::string(text_of(attributes[i]));
-      element.is_nil = element.is_nil || (key == "@nil" && (value == "true" || value == "1"));
-      if (const PathStep* attribute = step->find(key)) filler_.set(*attribute, rows_.keep(value));
-    }
+    // Those with a namespace, such as xsi:schemaLocation, are not data.
+    for (size_t i = 0; above_.size() == 1 && i < attributes.size(); i += attribute_fields)
+      root_has_attributes_ = root_has_attributes_ || attributes[i + 2] == nullptr;
+    if (above_.size() == 1) root_name_ = name;
   }
 
   void add_text(std::string_view text) {
-    if (wanting_text_ > 0) text_ += text;
+    if (reader_.is_in_record()) return reader_.add_text(text);
+    if (!has_records_ && list_text_.empty() && is_at_list()) list_text_ = weir::trim(text);
   }
 
   void close() {
-    if (within_.empty()) return above_.pop_back();
-    const Open element = within_.back();
-    within_.pop_back();
-    if (element.step != nullptr && !element.step->columns.empty()) {
-      filler_.set(*element.step, element.is_nil
-                                     ? kit::TextRows::null
-                                     : rows_.keep(std::string_view(text_).substr(element.text_start)));
-      if (--wanting_text_ == 0) text_.clear();
-    }
-    if (element.step != nullptr && element.step->is_unnested) filler_.end_element();
-    if (!within_.empty()) return;
+    if (reader_.is_in_record()) reader_.close();
+    if (reader_.is_in_record()) return;
     above_.pop_back();
-    filler_.end_record(rows_, line_);
-    if (rows_.block.text().size() + rows_.size() * rows_.columns.size() * sizeof(kit::Cell) >= block_.size())
+    const kit::TextRows& rows = reader_.rows;
+    if (rows.block.text().size() + rows.size() * rows.columns.size() * sizeof(kit::Cell) >= block_.size())
       end_piece();
   }
 
   void end_piece() {
-    ready_.push_back(std::make_unique<Piece>(std::exchange(rows_, kit::TextRows(rows_.columns.size()))));
+    ready_.push_back(
+        std::make_unique<Piece>(std::exchange(reader_.rows, kit::TextRows(reader_.rows.columns.size()))));
   }
 
   void end_file() {
     end_piece();
-    if (has_records_) root_.was_seen = true;
-    if (has_records_ || (has_list_ && !has_other_elements_)) return;
-    throw Error("it has no <{}>", weir::join(path_, "><"))
-        .hint("check 'rows'; if its list may be empty, write LIST/{}", path_.back());
+    if (has_records_) return;
+    const std::string record = path_.empty() ? "RECORD" : path_.back();
+    if (!has_list_ || has_other_elements_)
+      throw Error("it has no <{}>", weir::join(path_, "><"))
+          .hint("check 'rows'; if its list may be empty, write LIST/{}", record);
+    if (!list_text_.empty())
+      throw Error("it has no records, but the text {}", kit::in_quotes(list_text_))
+          .hint("check that it is the right file; if its root is the one record, set rows: {}", root_name_);
+    // It could be a report of an error, unless 'rows' names it as the list.
+    if (root_has_attributes_ && path_.size() < 2)
+      throw Error("it has no records, but <{}> has attributes", root_name_)
+          .hint("set rows: {}/{} if that is an empty list, or rows: {} if it is the one record", root_name_,
+                record, root_name_);
   }
 
   weir::Context context_;
   const kit::File& file_;
-  const PathStep& root_;
   std::vector<std::string> path_;
   std::string block_;
   Owned<xmlParserCtxt, xmlFreeParserCtxt> parser_;
@@ -198,17 +186,16 @@ class Cutter : public kit::PieceCutter {
   std::optional<Error> failure_;
 
   std::vector<std::string> above_;  // the open elements, down to the record's own
+  std::string root_name_;
   std::string record_name_;
+  std::string list_text_;
+  bool root_has_attributes_ = false;
   bool has_list_ = false;
   bool has_other_elements_ = false;
   bool has_records_ = false;
 
-  std::vector<Open> within_;  // from the record's own on
-  uint64_t line_ = 1;
-  std::string text_;
-  size_t wanting_text_ = 0;
-  kit::TextRows rows_;
-  kit::RecordFiller filler_;
+  uint64_t line_ = 1;  // of the record
+  RecordReader reader_;
   std::list<std::unique_ptr<Piece>> ready_;
 };
 
@@ -219,12 +206,23 @@ class Source : public kit::NestedSource {
     describe_paths(
         spec,
         "The records' name, perhaps below others, such as orders/order. By default, the root's children.");
+    spec.field("nested_records", &Source::nested_records_)
+        .choices("fail read skip")
+        .fallback("fail")
+        .doc("For an element within a record that has the record's name and some of its columns.");
   }
 
  private:
   std::unique_ptr<kit::PieceCutter> start(const weir::Context& context, const kit::File& file) override {
-    return std::make_unique<Cutter>(context, file, root(), columns().size(), rows_path(), piece_size());
+    const Nested nested = nested_records_ == "read"   ? Nested::read
+                          : nested_records_ == "skip" ? Nested::skip
+                                                      : Nested::fail;
+    return std::make_unique<Cutter>(context, file,
+                                    RecordReader(root(), columns().size(), watch(file), nested), rows_path(),
+                                    piece_size());
   }
+
+  std::string nested_records_;
 };
 
 }  // namespace

@@ -1,10 +1,11 @@
 #include <weir/kit/file_target.hpp>
 
 #include "declarations.hpp"
-#include "document.hpp"
+#include "xpath.hpp"
 
 #include <libexslt/exslt.h>
 #include <libxml/xmlschemas.h>
+#include <libxslt/documents.h>
 #include <libxslt/security.h>
 #include <libxslt/transform.h>
 #include <libxslt/variables.h>
@@ -19,6 +20,21 @@ namespace {
 namespace kit = weir::kit;
 using weir::Error;
 using File = weir::Located<weir::Path>;
+
+// By itself, document() takes a file that it cannot read for an empty one.
+void require_documents() {
+  static const xsltDocLoaderFunc load = xsltDocDefaultLoader;
+  xsltSetLoaderFunc([](const xmlChar* uri, xmlDictPtr names, int options, void* user, xsltLoadType type) {
+    xmlDoc* document = load(uri, names, options, user, type);
+    if (document == nullptr && type == XSLT_LOAD_DOCUMENT) {
+      auto* work = static_cast<xsltTransformContext*>(user);
+      xsltTransformError(work, nullptr, work->inst, "document() cannot read %s; check its path and its XML\n",
+                         uri);
+      work->state = XSLT_STATE_STOPPED;
+    }
+    return document;
+  });
+}
 
 struct Task {
   File path;
@@ -96,6 +112,7 @@ struct Task {
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
     exsltRegisterAll();
+    require_documents();
     Complaints complaints;
     xsltSetGenericErrorFunc(&complaints, Complaints::print);
     const auto failure = [&] {

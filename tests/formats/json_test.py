@@ -6,6 +6,11 @@ COLUMNS = {"order_id": "int32", "item": "string"}
 SOURCE = {"type": "json_source", "path": "in.json", "columns": COLUMNS}
 RECORDS = [{"order_id": 1, "item": 'a "]},\\ é'}, {"order_id": 2, "item": None}]
 ROWS = [list(record.values()) for record in RECORDS]
+LINES = SOURCE | {
+    "columns": {"id": "int32", "sku": "string"},
+    "from": {"sku": "lines/sku"},
+    "unnest": "lines",
+}
 
 
 class Json(Flows):
@@ -92,7 +97,8 @@ class Json(Flows):
             "7",
             '{"item": nul}',
             '{"order_id": 1}{"order_id": 2}',
-            '{"order_id": 1, "ORDER_ID": 2}',
+            '{"order_id": 1, "order_id": 2}',
+            '{"Order ID": 1, "ORDER_ID": 2}',
             '{"order_id": 1 "item": ""}',
         ]
         self.write("in.jsonl", "\n".join([*bad, json.dumps(RECORDS[0])]))
@@ -130,3 +136,59 @@ class Json(Flows):
         self.assertEqual(
             self.rows(source | {"decimal_mark": ","}), [["1.500"], ["1.234"], ["100.000"]]
         )
+
+    def test_each_file_must_have_the_columns(self):
+        self.write("1.json", json.dumps(RECORDS))
+        self.write("2.json", '[{"order_id": 3, "article": "c"}]')
+        source = SOURCE | {"path": "?.json"}
+        self.fails(source, "2.json has 'item'")
+        source["on_missing_column"] = "ignore"
+        self.assertEqual(self.rows(source), [*ROWS, [3, None]])
+        self.write("2.json", '{"error": "rate limited"}')
+        self.fails(source, "2.json:1: it has none of the columns")
+
+    def test_a_record_with_none_of_the_columns_is_a_bad_row(self):
+        self.write("in.json", '{"order_id": 1, "item": "a"}\n{"count": 1}\n{}\n{"item": null}')
+        self.assertEqual(self.rows(SOURCE | {"on_error": "redirect"}), [[1, "a"], [None, None]])
+        self.assertEqual([row["error_line"] for row in self.bad_rows], [2, 3])
+
+    def test_the_exact_name_beats_one_like_it(self):
+        records = [
+            '{"_id": {"$oid": "9"}, "id": 1, "sku": "a"}',
+            '{"ID": 9, "Id": 9, "id": 2}',
+            '{"id": 3, "@id": 9, "ID": 9}',
+            '{"_id": 9, "sku": "d"}',
+        ]
+        self.write("in.json", "\n".join(records))
+        source = SOURCE | {"columns": {"id": "int32", "sku": "string"}}
+        self.assertEqual(self.rows(source), [[1, "a"], [2, None], [3, None], [None, "d"]])
+        exact, loose = '"lines": [{"sku": "a"}]', '"Lines": [{"sku": "x"}]'
+        self.write("in.json", f'{{"id": 1, {exact}, {loose}}}{{"id": 2, {loose}, {exact}}}')
+        self.assertEqual(self.rows(LINES), [[1, "a"], [2, "a"]])
+
+    def test_what_is_unnested_must_be_a_list_or_one_element(self):
+        good = [[{"sku": "a"}], {"sku": "b"}, None, {}]
+        bad = [{"0": {"sku": "c"}}, '[{"sku": "d"}]', 5, ["e"], [[{"sku": "f"}]]]
+        records = [{"id": number, "lines": each} for number, each in enumerate(good + bad)]
+        self.write("in.json", json.dumps(records))
+        self.assertEqual(
+            self.rows(LINES | {"on_error": "redirect"}), [[0, "a"], [1, "b"], [2, None], [3, None]]
+        )
+        self.assertEqual([row["id"] for row in self.bad_rows], list("45678"))
+
+    def test_a_list_may_be_empty_in_every_record(self):
+        self.write("in.json", '[{"id": 1, "lines": [], "x": 1}, {"id": 2, "lines": null}]')
+        self.assertEqual(self.rows(LINES), [[1, None], [2, None]])
+        for rest in '"lines": [{"code": "a"}]', '"items": [{"sku": "a"}]':
+            self.write("in.json", f'[{{"id": 1, {rest}}}]')
+            self.fails(LINES, "has 'lines/sku'")
+
+    def test_null_in_place_of_the_records(self):
+        source = SOURCE | {"rows": "data/orders"}
+        for text in '{"data": null}', '{"data": {"orders": null } }':
+            self.write("in.json", text + json.dumps({"data": {"orders": RECORDS}}))
+            self.assertEqual(self.rows(source), ROWS)
+        for text in '{"data": null, "errors": ["denied"]}', '{"ok": false, "data": null}':
+            self.write("in.json", text)
+            self.fails(source, "set null_is_empty: true")
+            self.assertEqual(self.rows(source | {"null_is_empty": True}), [])
