@@ -81,9 +81,16 @@ class Unpacker {
         folders_.push_back(place_for(name));
         continue;
       }
+      la_int64_t left = archive_entry_size(entry);
       add_file(place_for(name), [&] {
-        const la_ssize_t size = archive_read_data(reader, block.data(), block.size());
+        la_ssize_t size = archive_read_data(reader, block.data(), block.size());
         require(size >= 0);
+        if (format == Format::tar) {
+          // libarchive may stop before the hole at a sparse file's end, and give it if it is asked again.
+          if (size == 0 && left > 0) size = std::fill_n(block.begin(), block_size, '\0') - block.begin();
+          size = std::min<la_int64_t>(size, left);
+          left -= size;
+        }
         return std::string_view(block.data(), static_cast<size_t>(size));
       });
     }

@@ -1,6 +1,8 @@
 import gzip
 import io
+import os
 import shutil
+import subprocess
 import tarfile
 import zipfile
 from unittest import mock
@@ -119,6 +121,16 @@ class Archive(Flows):
             self.is_damaged("in.tgz", gzip.compress(whole[:1024]))
             self.is_damaged("in.tar", whole[:1024] + bytes(512) + whole[1536:])
             self.is_damaged("in.tar", whole + whole)
+
+    def test_a_sparse_file_keeps_its_length(self):
+        files = {"a": "", "b": "start", "c": "1" * (256 << 10)}
+        for name, text in files.items():
+            self.write(name, text)
+            os.truncate(self.folder / name, 1 << 20)
+        subprocess.run(["tar", "cSf", "in.tar", *files], cwd=self.folder, check=True)
+        self.task(UNPACK | {"source": "in.tar"})
+        for name, text in files.items():
+            self.assertTrue(self.read(f"out/{name}") == text.ljust(1 << 20, "\0"), name)
 
     def test_zeros_are_not_an_archive_but_an_empty_one_is(self):
         for name, size in ("in.zip", 1024), ("in.gz", 10240), ("in", 1024), ("in.tar", 102400):
