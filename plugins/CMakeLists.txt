@@ -32,7 +32,7 @@ foreach(plugin
     # The expression language's functions, and its collation.
     collation formats functions hashes json_functions regex time_zones
     # Connectors.
-    mysql odbc postgres sqlite
+    adbc mysql odbc postgres sqlite
     # Commands.
     authoring catalog plugin_tools rehearsal ui)
   add_subdirectory(${plugin})

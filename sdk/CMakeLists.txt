@@ -18,7 +18,8 @@ add_library(weir_kit STATIC
   kit/scan_number.cpp kit/scan_temporal.cpp kit/server_rounding.cpp kit/server_rows.cpp kit/server_sql.cpp
   kit/server_text.cpp kit/sorter.cpp kit/spelling.cpp kit/spool.cpp kit/sql_changes.cpp kit/sql_text.cpp
   kit/process_posix.cpp kit/sqlite_sql.cpp kit/tape.cpp kit/trial.cpp
-  kit/arrow.cpp kit/file_target.cpp kit/header.cpp kit/nested_source.cpp kit/text_destination.cpp kit/text_source.cpp kit/utf8.cpp)
+  kit/arrow_export.cpp kit/arrow_import.cpp kit/file_target.cpp kit/header.cpp kit/nested_source.cpp
+  kit/text_destination.cpp kit/text_source.cpp kit/utf8.cpp)
 target_include_directories(weir_kit SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(weir_kit PUBLIC weir_sdk
   PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float> $<BUILD_INTERFACE:${UTF8PROC_LIBRARY}> $<INSTALL_INTERFACE:utf8proc>)

@@ -72,7 +72,11 @@ foreach(part history taps)
   set_tests_properties(catalog_${part} PROPERTIES ENVIRONMENT "WEIR_PROGRAM=$<TARGET_FILE:weir>")
 endforeach()
 
-foreach(part archive excel json script xml)
+set(formats archive excel json script xml)
+if(TARGET duckdb)
+  list(APPEND formats parquet sql)
+endif()
+foreach(part ${formats})
   add_test(NAME format_${part} COMMAND ${WEIR_PYTHON} -B -m unittest ${part}_test
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/formats)
   set_tests_properties(format_${part} PROPERTIES ENVIRONMENT "WEIR_PROGRAM=$<TARGET_FILE:weir>;PYTHONPATH=../catalog")

@@ -3,6 +3,7 @@
 #include <weir/kit/utf8.hpp>
 #include <weir/text.hpp>
 
+#include <cctype>
 #include <map>
 #include <mutex>
 #include <set>
@@ -19,10 +20,23 @@ std::map<size_t, std::set<std::string, std::less<>>> pieces_by_size;  // guarded
 
 bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 
+std::string as_in_a_url(std::string_view text) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string escaped;
+  for (const char letter : ascii_lower(text)) {
+    const auto byte = static_cast<uint8_t>(letter);
+    const bool is_plain =
+        std::isalnum(byte) != 0 || std::string_view("-._~").find(letter) != std::string_view::npos;
+    escaped += is_plain ? std::string{letter} : std::string{'%', digits[byte >> 4], digits[byte & 15]};
+  }
+  return escaped;
+}
+
 }  // namespace
 
 void add_secret(std::string_view secret) {
-  std::vector<std::string> spellings{ascii_lower(trim(secret)), ascii_lower(kit::printable(trim(secret)))};
+  std::vector<std::string> spellings{ascii_lower(trim(secret)), ascii_lower(kit::printable(trim(secret))),
+                                     as_in_a_url(trim(secret))};
   // A program's output is logged line by line. A line that is only a bracket tells nothing.
   for (const std::string& line : split(secret, '\n')) {
     if (trim(line).size() > 3) spellings.push_back(ascii_lower(trim(line)));

@@ -18,12 +18,15 @@ NAME = "formats"
 # For the formats whose peers are slow. A sheet has only a million.
 FEWER_ROWS = 200_000
 KINDS = {"csv": "flat_file", "jsonl": "json", "json": "json", "xml": "xml", "xlsx": "excel"}
+KINDS["parquet"] = "parquet"
 PEERS = {"jsonl": ["duckdb", "polars"], "json": ["duckdb"], "xml": ["lxml"], "xlsx": ["polars"]}
+PEERS["parquet"] = ["duckdb"]
 
 
 def convert(paths: Paths, tool: str, source: Path, target: Path) -> tuple[float, float]:
     """Return seconds and MiB."""
-    command = [sys.executable, "-m", "peers.formats", tool, str(source), str(target)]
+    python = Path(sys.prefix).with_name("format_peers") / "bin/python"
+    command = [str(python), "-m", "peers.formats", tool, str(source), str(target)]
     if tool == WEIR:
         read = components.reader(str(source), schema.ORDERS)
         read["type"] = f"{KINDS[source.suffix[1:]]}_source"

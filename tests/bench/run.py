@@ -128,7 +128,7 @@ def main() -> int:
         fewer = dataset.ensure(args.work, catalog.ROWS, args.seed, args.shape)
         notes += catalog.judge(paths, fewer)
     for extension in formats.PEERS if formats.NAME in args.alone else []:
-        most = args.rows if "json" in extension else min(args.rows, formats.FEWER_ROWS)
+        most = min(args.rows, formats.FEWER_ROWS) if extension in ("xml", "xlsx") else args.rows
         for rows in components.SMALL, most:
             inputs = dataset.ensure(args.work, rows, args.seed, args.shape)
             notes += formats.judge(paths, inputs, extension, args.rounds)

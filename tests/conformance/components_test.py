@@ -172,6 +172,7 @@ class Commands(Components):
         return flow(self.from_file({"n": "int32", "v": "string"}, lines), command | keys, *more)
 
     def test_bad_rows_fail_the_flow_or_are_redirected(self):
+        self.need_savepoints()
         self.succeed(sql("create table t (id int primary key, v varchar(99))"))
         lines = ["1,'); drop table t --", "5,", "4,twice", "0,zero", "10,last"]
         self.expect_failure("n = 4", self.command(lines[:3]))

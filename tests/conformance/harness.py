@@ -85,6 +85,10 @@ class Case(unittest.TestCase):
             self.skipTest(f"the dialect has no '{name}'")
         return self.dialect[name]
 
+    def need_savepoints(self) -> None:
+        if self.dialect.get("savepoint") is False:
+            self.skipTest("the connection has no savepoints")
+
     def drop(self, *tables: str) -> None:
         drops = [sql("drop table if exists ${{ IDENTIFIER(t%d) }}" % i) for i in range(len(tables))]
         self.succeed(*drops, variables={f"t{i}": table for i, table in enumerate(tables)})

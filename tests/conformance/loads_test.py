@@ -71,6 +71,7 @@ class Loads(Case):
             self.assertEqual(self.count(), 0)
 
     def test_only_refused_rows_are_redirected(self):
+        self.need_savepoints()
         bad = {0: "-1,", 1500: "7,again", 1501: "-2,", 2999: "2998,again"}
         lines = [bad.get(i, f"{i},x") for i in range(3000)]
         write = destination(name="write", on_error="redirect")
@@ -82,6 +83,7 @@ class Loads(Case):
         self.assertEqual(self.rows(), [f"{i},x" for i in range(3000) if i not in bad])
 
     def test_rows_are_redirected_to_the_same_database(self):
+        self.need_savepoints()
         lines = [f"{i},x" for i in range(3000)] + [f"{i},again" for i in range(0, 3000, 100)]
         write = destination(name="write", on_error="redirect")
         rejects = destination("u", input="write.error", columns=["id", "v"])

@@ -54,11 +54,16 @@ class Managed(WithTable):
             self.assertEqual(self.count(), 0)
 
     def test_savepoints_are_allowed(self):
+        self.need_savepoints()
         save, back = self.dialect.get("savepoint", ["savepoint a", "rollback to savepoint a"])
         self.succeed(transaction(insert(1), sql(save), insert(2), sql(back)))
         self.assertEqual(self.rows(), ["1"])
 
     def test_each_isolation_level_is_offered(self):
+        if self.dialect.get("isolation") is False:
+            asking = transaction(insert(1), isolation="serializable")
+            self.expect_failure("does not offer", asking, code=2)
+            return
         levels = ["read_uncommitted", "read_committed", "repeatable_read", "serializable"]
         self.succeed(*(transaction(insert(i), isolation=level) for i, level in enumerate(levels)))
         self.assertEqual(self.count(), len(levels))
@@ -87,14 +92,23 @@ class Manual(WithTable):
         self.assertEqual(self.rows(), ["1", "2"])
 
     def test_a_failed_flow_takes_back_only_its_own_rows(self):
+        self.need_savepoints()
         failing = tolerated(self.load(2, 1))
         self.succeed(self.begin, insert(1), failing, insert(3), sql("commit"), db=RETAINED)
         self.assertEqual(self.rows(), ["1", "3"])
 
     def test_a_failed_check_spoils_nothing(self):
+        self.need_savepoints()
         missing = tolerated(flow(source("select * from u"), to_file(), delay_validation=True))
         self.succeed(self.begin, insert(1), missing, insert(2), sql("commit"), db=RETAINED)
         self.assertEqual(self.rows(), ["1", "2"])
+
+    def test_a_commit_that_succeeds_has_kept_all_but_the_failed_work(self):
+        for failing in self.load(2, 1), FAILING:
+            tasks = self.begin, insert(1), tolerated(failing), sql("commit")
+            process = self.start(sql("delete from t"), *tasks, db=RETAINED)
+            process.communicate()
+            self.assertEqual(self.rows(), ["1"] if process.returncode == 0 else [])
 
     def test_one_left_open_is_rolled_back(self):
         self.expect_failure("retain_same_connection", self.begin, insert(1))

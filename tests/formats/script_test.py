@@ -1,4 +1,4 @@
-"""The script task and component. WEIR_TEST_POLARS may name a folder that has Polars in it."""
+"""The script task and component. WEIR_TEST_ARROW may name a folder that has Polars in it."""
 
 import json
 import os
@@ -27,7 +27,7 @@ class Scripts(Flows):
         values = {kind: VALUES[kind] for kind in kinds}
         columns = {f"c{number}": kind for number, kind in enumerate(values)}
         rows = [
-            {"id": row}
+            dict.fromkeys(columns)
             | {
                 name: values[kind][row]
                 for name, kind in columns.items()
@@ -140,11 +140,12 @@ class Batches(Scripts):
         )
 
 
-@unittest.skipUnless("WEIR_TEST_POLARS" in os.environ, "./dev test polars installs it")
+@unittest.skipUnless("WEIR_TEST_ARROW" in os.environ, "./dev test arrow installs it")
 class Polars(Scripts):
     def setUp(self):
         super().setUp()
-        self.environment["PYTHONPATH"] = os.environ["WEIR_TEST_POLARS"]
+        prefix = os.environ["WEIR_TEST_ARROW"]
+        self.environment["PYTHONPATH"] = f"{prefix}/lib/python3.11/site-packages"
 
     def test_every_type(self):
         self.keeps_every_type(

@@ -53,7 +53,8 @@ TEST(Boundary, TheCoreNamesNoTaskOrComponentType) {
     for (const std::string& type : types) {
       // Some types are ordinary words too, and `expression` is a key of variables.
       const bool is_word =
-          std::set<std::string>{"assert", "for", "log", "merge", "select", "sort"}.contains(type);
+          std::set<std::string>{"assert", "for", "log", "merge", "script", "select", "sort", "sql"}.contains(
+              type);
       if (type == "expression") continue;
       EXPECT_EQ(read_file(source).find(is_word ? '"' + type + '"' : type), std::string::npos)
           << source << " names " << type;

@@ -112,7 +112,9 @@ TEST(Secrets, AreMaskedWhenCutOrEscapedAndLeaveWholeCharacters) {
   weir::core::add_secret("pa55-wört/with spaces\nand a second line");
   weir::core::add_secret("aaaaaaaé");
   EXPECT_EQ(weir::core::mask("x 'PA55-wört/...' y"), "x '***...' y");
-  EXPECT_EQ(weir::core::mask("url=pa55-wört%2Fwith spaces"), "url=***%2F***");
+  EXPECT_EQ(weir::core::mask("url=pa55-wört%2Fwith spaces"), "url=***");
+  weir::core::add_secret("a/b&c=d");
+  EXPECT_EQ(weir::core::mask("?key=a%2Fb%26c%3Dd"), "?key=***");
   EXPECT_EQ(weir::core::mask("aaaaaaaè!"), "***!");
   EXPECT_EQ(weir::core::mask("pa55 and a word"), "pa55 and a word");
 }
@@ -120,8 +122,9 @@ TEST(Secrets, AreMaskedWhenCutOrEscapedAndLeaveWholeCharacters) {
 TEST(Reference, IsWhatTheDeclarationsSay) {
   Sandbox sandbox;
   sandbox.environment["WEIR_PLUGIN_PATH"] = "";
-  EXPECT_TRUE(sandbox.weir({"describe"}).out == read_file(source_folder + "/docs/reference.md"))
-      << "run ./dev docs";
+  const std::string described = sandbox.weir({"describe"}).out;
+  if (described.find("parquet_source") == std::string::npos) GTEST_SKIP() << "this build has no DuckDB";
+  EXPECT_TRUE(described == read_file(source_folder + "/docs/reference.md")) << "run ./dev docs";
 }
 
 }  // namespace

@@ -9,10 +9,14 @@ from schema import ORDERS
 def with_duckdb(source: str, target: str) -> None:
     import duckdb
 
-    options = "auto_detect=false, header=true" if source.endswith("csv") else "format='auto'"
+    as_csv = """auto_detect=false, header=true, quote='"', escape='"'"""
+    options = as_csv if source.endswith("csv") else "format='auto'"
     reader = "read_csv" if source.endswith("csv") else "read_json"
     forms = {"csv": "format csv", "jsonl": "format json", "json": "format json, array true"}
+    forms["parquet"] = "format parquet"
     query = f"from {reader}('{source}', columns={ORDERS}, {options})"
+    if source.endswith("parquet"):
+        query = f"from read_parquet('{source}')"
     duckdb.sql(f"copy ({query}) to '{target}' ({forms[target.rpartition('.')[2]]})")
 
 

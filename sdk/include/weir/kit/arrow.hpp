@@ -5,11 +5,16 @@
 
 namespace weir::kit {
 
-// Each is a copy, which its receiver owns and releases.
-void export_schema(const Schema& schema, ArrowSchema& out);
-void export_batch(const Batch& batch, ArrowArray& out);
+// Arrow's name for the layout that a type has in weir.
+std::string arrow_format(Type type);
 
-// The type that holds a column's values. Throws if there is none.
+// Each is a copy, which its receiver owns and releases. `formats` may give each column another layout: u or z
+// for views, u for a uuid, and another unit for a time. A value that its unit lacks is an error.
+void export_schema(const Schema& schema, ArrowSchema& out, std::span<const std::string> formats = {});
+void export_batch(const Batch& batch, ArrowArray& out, std::span<const std::string> formats = {});
+
+// The type that holds a column's values. The second throws if there is none.
+std::optional<Type> find_type_of_arrow(const ArrowSchema& column);
 Type type_of_arrow(const ArrowSchema& column);
 
 // Adds the rows of a struct array's child to `out`, which has that type. A time is a fault where `out` would

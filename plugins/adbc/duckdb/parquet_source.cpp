@@ -1,0 +1,259 @@
+#include <weir/files.hpp>
+#include <weir/kit/file_selection.hpp>
+#include <weir/kit/header.hpp>
+#include <weir/kit/os.hpp>
+#include <weir/kit/print.hpp>
+#include <weir/kit/row_errors.hpp>
+#include <weir/kit/spelling.hpp>
+#include <weir/resource.hpp>
+
+#include "engine.hpp"
+
+namespace adbc {
+namespace {
+
+// DuckDB takes every path for a pattern.
+std::string literal_path(const std::string& path) {
+  std::string escaped;
+  for (const char letter : path)
+    escaped += std::string_view("*?[").find(letter) == std::string_view::npos ? std::string{letter}
+                                                                              : std::string{'[', letter, ']'};
+  return quote_text(escaped);
+}
+
+// One file's columns, and how each is asked for.
+class ParquetFile {
+ public:
+  ParquetFile(Connection& connection, const std::string& path)
+      // A folder such as year=2026 would add a column, or take the place of one.
+      : table_(weir::format("read_parquet({}, hive_partitioning = false)", literal_path(path))) {
+    for (auto& row : connection.run(
+             weir::format("select name from parquet_schema({}) where precision > 38", literal_path(path))))
+      too_long_.push_back(std::move(row[0]));
+    const Connection::Rows types = connection.run("select column_type from (describe from " + table_ + ")");
+    Statement empty(connection, "from " + table_ + " limit 0");
+    empty.query();
+    for (const std::vector<std::string>& row : types) {
+      const ArrowSchema& column = *(*empty.schema())->children[columns_.size()];
+      const std::optional<weir::Type> type = kit::find_type_of_arrow(column);
+      columns_.push_back({column.name, row[0] == "UUID" ? WEIR_UUID : type.value_or(weir::Type())});
+      as_text_.emplace_back(column.format[0] == '+' ? "to_json({})::varchar" : !type ? "{}::varchar" : "");
+    }
+  }
+
+  const weir::Schema& columns() const { return columns_; }
+
+  std::string query_for(const weir::Schema& wanted) const {
+    kit::Header header(weir::names_of(columns_));
+    const std::vector<std::string> names = weir::names_of(wanted);
+    std::vector<std::string> chosen;
+    for (const weir::Field& column : wanted) {
+      const std::vector<size_t> found = header.positions_of(column.name, names);
+      if (found.size() != 1) {
+        throw Error("it has {} column '{}'", found.empty() ? "no" : "more than one", column.name)
+            .hint("{}", kit::suggest(column.name, header.names(), "columns"));
+      }
+      chosen.push_back(expression_for(found[0], column.type));
+    }
+    return weir::format("select {} from {}", weir::join(chosen), table_);
+  }
+
+ private:
+  std::string expression_for(size_t position, weir::Type wanted) const {
+    const weir::Field& column = columns_[position];
+    // DuckDB would give a float.
+    if (std::count(too_long_.begin(), too_long_.end(), column.name) != 0)
+      throw Error("the column '{}' has more than 38 digits", column.name).hint("leave it out of 'columns'");
+    const std::string name = kit::quote_name(column.name, duckdb_dialect);
+    if (!as_text_[position].empty()) return weir::format(as_text_[position], name);
+    // Only text holds every nanosecond.
+    return column.type.id == WEIR_TIMESTAMP7 && wanted.id == WEIR_STRING ? weir::format("{}::varchar", name)
+                                                                         : name;
+  }
+
+  std::string table_;
+  weir::Schema columns_;
+  std::vector<std::string_view> as_text_;  // for a type that weir lacks
+  std::vector<std::string> too_long_;
+};
+
+class ParquetSource : public weir::Component, public kit::ErrorPolicy {
+ public:
+  static void describe(weir::Spec<ParquetSource>& spec) {
+    spec.type("parquet_source").summary("Reads Parquet files.").no_side_effects();
+    spec.field("path", &ParquetSource::paths_)
+        .required()
+        .doc("A file, a list of files, or a pattern with * ? and [ ] in its name.");
+    spec.field("columns", &ParquetSource::declared_)
+        .doc("NAME: TYPE, for each column to read. By default, those of the first file.");
+    spec.field("file_column", &ParquetSource::file_column_)
+        .fixed()
+        .doc("Adds a column of this name, with the file's path.");
+    describe_errors(spec);
+  }
+
+  void ports(weir::Ports& ports) override { add_error_output(ports.produces().output()); }
+
+  void validate(weir::Context& context) {
+    files_ = kit::require_files(context, paths_);
+    connection_.emplace(context, open_duckdb({{"temp_directory", ""}}), duckdb_dialect);
+    try {
+      const ParquetFile first(*connection_, files_.at(0));
+      columns_ = declared_.empty() ? first.columns() : declared();
+      first_query_ = first.query_for(columns_);
+    } catch (Error& error) {
+      throw error.within(files_.at(0)).at(paths_[0].node).may_appear_later();
+    }
+  }
+
+  std::vector<weir::Schema> bind(weir::Context& /*context*/) override {
+    if (!declared_.empty()) columns_ = declared();
+    if (columns_.empty()) return {};
+    weir::Schema output = columns_;
+    weir::Schema texts = columns_;
+    for (weir::Field& field : texts) field.type = WEIR_STRING;
+    if (file_column_.node) kit::add_column(output, {file_column_.value, WEIR_STRING}, file_column_.node);
+    return {output, error_schema(texts, {{"error_file", WEIR_STRING}, {"error_line", WEIR_INT64}})};
+  }
+
+  std::unique_ptr<weir::Worker> worker(weir::Context& context) override {
+    return std::make_unique<Reader>(*this, context);
+  }
+
+ private:
+  struct Piece {
+    Slice slice;
+    std::shared_ptr<Owned<ArrowSchema>> schema;
+    size_t file = 0;
+    int64_t rows_before = 0;
+  };
+
+  class Reader : public weir::Worker {
+   public:
+    Reader(ParquetSource& source, const weir::Context& context)
+        : source_(source), context_(context), errors_(source) {}
+
+    bool claim() override {
+      const auto last_schema = std::exchange(piece_, source_.next_piece(context_)).schema;
+      if (piece_.schema && piece_.schema != last_schema) importer_.emplace(piece_.schema, source_.columns_);
+      return piece_.schema != nullptr;
+    }
+
+    void produce(weir::Emitter& emitter) override {
+      const weir::Batch typed = importer_.value().take(
+          piece_.slice,
+          [this](const std::string& column, weir::Faults& faults) { errors_.add(column, faults); });
+      context_.add_rows(typed.rows());
+      const auto place = [this](size_t row) { return weir::format("{}, row {}", path(), number_of(row)); };
+      if (!errors_.settle(typed.rows(), place)) {
+        weir::ColumnList all;
+        all.add(typed);
+        return emit_good(all, typed.rows(), emitter);
+      }
+      const std::span<const uint32_t> good = errors_.good_rows();
+      if (!good.empty()) emit_good(picker_.pick(typed, good), good.size(), emitter);
+      emit_bad(importer_.value().as_given(), emitter);
+    }
+
+   private:
+    const std::string& path() const { return source_.files_[piece_.file]; }
+    int64_t number_of(size_t row) const { return piece_.rows_before + static_cast<int64_t>(row) + 1; }
+
+    weir::Column file_names(size_t count) {
+      const weir::Value name = kit::path_as_value(path());
+      names_.reset(WEIR_STRING, count);
+      for (size_t row = 0; row < count; ++row) names_.set(row, name);
+      return names_.finish();
+    }
+
+    void emit_good(weir::ColumnList& columns, size_t rows, weir::Emitter& emitter) {
+      if (source_.file_column_.node) columns.add(file_names(rows));
+      emitter.emit(0, columns.batch(rows));
+    }
+
+    void emit_bad(const weir::Batch& given, weir::Emitter& emitter) {
+      const std::span<const uint32_t> bad = errors_.bad_rows();
+      const weir::Batch picked(given.schema(), picker_.pick(given, bad).batch(bad.size()));
+      std::deque<kit::ColumnBuilder> builders;
+      weir::ColumnList columns;
+      for (size_t i = 0; i < picked.width(); ++i) {
+        kit::print_column(picked[i], builders.emplace_back());
+        columns.add(builders.back().finish());
+      }
+      errors_.add_causes(columns);
+      columns.add(file_names(bad.size()));
+      builders.emplace_back().reset(WEIR_INT64, bad.size());
+      for (size_t i = 0; i < bad.size(); ++i) builders.back().values<int64_t>()[i] = number_of(bad[i]);
+      columns.add(builders.back().finish());
+      emitter.emit(1, columns.batch(bad.size()));
+    }
+
+    ParquetSource& source_;
+    weir::Context context_;
+    kit::RowErrors errors_;
+    Piece piece_;
+    std::optional<Importer> importer_;
+    kit::ColumnBuilder names_;
+    kit::RowPicker picker_;
+  };
+
+  weir::Schema declared() const {
+    weir::Schema columns;
+    for (const auto& column : declared_) columns.push_back({column.name, column.value});
+    return columns;
+  }
+
+  std::string query_for(const std::string& path) {
+    const ParquetFile file(connection_.value(), path);
+    if (declared_.empty() && file.columns().size() > columns_.size())
+      throw Error("it has more columns than '{}'", files_[0]).hint("name those to read in 'columns'");
+    return file.query_for(columns_);
+  }
+
+  void start(const weir::Context& context, const std::string& path) {
+    stamp_ = kit::File(path, kit::File::Mode::read).status().stamp;
+    if (weir::in_transaction(context)) weir::Files(context).note_read(path, stamp_);
+    context.progress(files_done_, files_.size());
+    result_.emplace(connection_.value(), files_done_ == 0 ? first_query_ : query_for(path)).query();
+    rows_given_ = 0;
+  }
+
+  // It has no schema at the end.
+  Piece next_piece(const weir::Context& context) {
+    for (; files_done_ < files_.size(); ++files_done_) {
+      const std::string& path = files_[files_done_];
+      try {
+        if (!result_) start(context, path);
+        const Slice slice = result_.value().next(batch_rows());
+        if (slice.rows > 0)
+          return {slice, result_.value().schema(), files_done_,
+                  std::exchange(rows_given_, rows_given_ + slice.rows)};
+      } catch (Error& error) {
+        throw error.within(path).of_kind(WEIR_PROBLEM_DATA);
+      }
+      result_.reset();
+      if (!kit::same_stamp(kit::File(path, kit::File::Mode::read).status().stamp, stamp_))
+        throw Error("'{}' changed while it was being read", path).hint("run again once it is complete");
+    }
+    return {};
+  }
+
+  std::vector<weir::Located<weir::Path>> paths_;
+  std::vector<weir::Named<weir::Type>> declared_;
+  weir::Located<std::string> file_column_;
+
+  weir::Schema columns_;
+  std::vector<std::string> files_;
+  std::string first_query_;
+  std::optional<Connection> connection_;
+  size_t files_done_ = 0;
+  weir_file_stamp stamp_{};
+  std::optional<Statement> result_;
+  int64_t rows_given_ = 0;
+};
+
+}  // namespace
+
+weir::Declarations declare_parquet_source() { return weir::declare_all<ParquetSource>(); }
+
+}  // namespace adbc
