@@ -108,9 +108,11 @@ class ParquetDestination : public weir::Component {
       const std::string name = kit::quote_name(column.name, duckdb_dialect);
       columns.push_back(column.type.id == WEIR_UUID ? weir::format("{}::uuid as {}", name, name) : name);
     }
+    // By default, a dictionary is given up so late that trying takes a tenth of the time.
     const std::string sql = weir::format(
-        "set temp_directory = ''; copy (select {} from input) to {} (format parquet, compression {}, "
-        "use_tmp_file false)",
+        "set temp_directory = ''; copy (select {} from input) to {} (format parquet, "
+        "compression {}, "
+        "use_tmp_file false, dictionary_size_limit 4096)",
         weir::join(columns), quote_text(target_.value().stage(context).path()), compression_);
     writing_ = std::async(std::launch::async, [this, sql] {
                  try {
