@@ -12,6 +12,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 add_library(weir_kit STATIC
+  kit/built_sql.cpp
   kit/builder.cpp kit/cancel_watch.cpp kit/conversion.cpp kit/csv_encoder.cpp kit/date_format.cpp kit/file_selection.cpp
   kit/functions.cpp kit/key_index.cpp kit/keys.cpp kit/marker_table.cpp kit/mysql_sql.cpp kit/number_format.cpp
   kit/os_posix.cpp kit/packed_rows.cpp kit/parse.cpp kit/print.cpp kit/records.cpp kit/row_errors.cpp

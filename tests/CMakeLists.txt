@@ -82,6 +82,12 @@ foreach(part ${formats})
   set_tests_properties(format_${part} PROPERTIES ENVIRONMENT "WEIR_PROGRAM=$<TARGET_FILE:weir>;PYTHONPATH=../catalog")
 endforeach()
 
+foreach(part commands control_flow data_flow)
+  add_test(NAME import_${part} COMMAND ${WEIR_PYTHON} -B -m unittest ${part}_test
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/import)
+  set_tests_properties(import_${part} PROPERTIES ENVIRONMENT "WEIR_PROGRAM=$<TARGET_FILE:weir>;PYTHONPATH=../catalog")
+endforeach()
+
 foreach(part check compatibility)
   add_test(NAME plugin_${part} COMMAND ${WEIR_PYTHON} -B -m unittest ${part}_test
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/sdk)

@@ -18,6 +18,17 @@ using Arguments = std::vector<std::string>;
 
 const Arguments built_in_commands{"run", "validate", "eval", "plugins", "describe", "recover"};
 
+uint32_t run_extension(std::string_view kind, const std::string& type, const Arguments& arguments) {
+  catch_interrupts();
+  const Instance command(registry().require(kind, type), nullptr, nullptr);
+  std::vector<weir_str> lent;
+  std::transform(arguments.begin(), arguments.end(), std::back_inserter(lent), to_abi);
+  uint32_t exit_code = WEIR_REFUSED;
+  call(command.table<weir_command_table>(WEIR_COMMAND_TABLE).main, command.get(), lent.data(), lent.size(),
+       &exit_code);
+  return exit_code;
+}
+
 uint32_t plugin_command(const Arguments& arguments) {
   if (!registry().has("command", arguments[0])) {
     Arguments known = registry().types("command");
@@ -25,14 +36,7 @@ uint32_t plugin_command(const Arguments& arguments) {
     throw Error("there is no command '{}'", arguments[0])
         .hint("{}", kit::suggest(arguments[0], known, "commands"));
   }
-  catch_interrupts();
-  const Instance command(registry().require("command", arguments[0]), nullptr, nullptr);
-  std::vector<weir_str> lent;
-  std::transform(arguments.begin() + 1, arguments.end(), std::back_inserter(lent), to_abi);
-  uint32_t exit_code = WEIR_REFUSED;
-  call(command.table<weir_command_table>(WEIR_COMMAND_TABLE).main, command.get(), lent.data(), lent.size(),
-       &exit_code);
-  return exit_code;
+  return run_extension("command", arguments[0], {arguments.begin() + 1, arguments.end()});
 }
 
 // As from a shell's variable that was not set.
@@ -153,6 +157,13 @@ uint32_t dispatch(Arguments arguments, const std::string& execution_id) {
     if (error.get_exit_code() == 0) return static_cast<uint32_t>(app.exit(error));
     throw Error("{}", error.what())
         .hint("see weir {}--help", app.get_subcommands().empty() ? "" : arguments[0] + " ");
+  }
+  // A reader is given the package and the whole command line, which it repeats with a translation.
+  const std::string package = packages.size() == 1 ? packages[0] : options.request.package;
+  if (const std::string format = ascii_lower(package.substr(package.rfind('.') + 1));
+      package.find('.') != std::string::npos && registry().has("reader", format)) {
+    arguments.insert(arguments.begin(), package);
+    return run_extension("reader", format, arguments);
   }
   if (run.parsed()) return run_command(options);
   if (validate.parsed()) return validate_command(packages, options);

@@ -1,6 +1,7 @@
 #include <weir/component.hpp>
 #include <weir/database.hpp>
 #include <weir/kit/builder.hpp>
+#include <weir/kit/built_sql.hpp>
 #include <weir/kit/spelling.hpp>
 
 #include "database.hpp"
@@ -11,7 +12,7 @@ namespace kit = weir::kit;
 using weir::Database;
 using weir::Error;
 
-class DbSource : public weir::Component {
+class DbSource : public weir::Component, public kit::BuiltSql {
  public:
   static void describe(weir::Spec<DbSource>& spec) {
     spec.type("db_source")
@@ -20,6 +21,7 @@ class DbSource : public weir::Component {
     spec.field("connection", &DbSource::connection_).required().doc("One of the package's connections.");
     spec.field("table", &DbSource::table_).doc("TABLE or SCHEMA.TABLE.");
     spec.field("sql", &DbSource::sql_).doc("One query. ${{ x }} is a bound parameter.");
+    describe_built_sql(spec);
     spec.field("columns", &DbSource::declared_)
         .doc("NAME: TYPE, for those whose type the database does not declare, or declares otherwise.");
   }
@@ -27,8 +29,10 @@ class DbSource : public weir::Component {
   void ports(weir::Ports& ports) override { ports.produces().output(); }
 
   void check(weir::Context& /*context*/) const {
-    if ((table_.node != nullptr) == (sql_ != nullptr))
-      throw Error("a db_source needs either 'table' or 'sql'").hint("give one of them");
+    check_built_sql();
+    if ((table_.node ? 1 : 0) + (sql_ ? 1 : 0) + (sql_expression ? 1 : 0) != 1)
+      throw Error("a db_source needs either 'table' or 'sql', or else 'sql_expression'")
+          .hint("give one of them");
   }
 
   void validate(weir::Context& context) {
@@ -36,10 +40,12 @@ class DbSource : public weir::Component {
     weir::Schema declared;
     for (const auto& column : declared_) declared.push_back({column.name, column.value});
     try {
-      query_ = sql_ ? weir::Sql(context, sql_) : weir::Sql().code("select * from ").table(table_.value);
+      query_ = sql_             ? weir::Sql(context, sql_)
+               : sql_expression ? built_sql(context)
+                                : weir::Sql().code("select * from ").table(table_.value);
       columns_ = database.describe(query_, declared);
     } catch (Error& error) {
-      throw error.at(sql_).at(table_.node);
+      throw error.at(sql_).at(sql_expression).at(table_.node);
     }
     for (const auto& column : declared_) kit::require_column(columns_, column.name, column.node);
   }

@@ -19,8 +19,31 @@ void require_no_nul(const std::string& text, weir::Node node) {
       .hint("pass it in 'stdin'");
 }
 
+// A backslash is special only in a run that ends at a quote.
+std::vector<std::string> split_as_windows_does(std::string_view line) {
+  std::vector<std::string> arguments;
+  bool is_quoted = false;
+  bool is_between = true;
+  size_t backslashes = 0;
+  for (const char letter : line) {
+    const size_t run = std::exchange(backslashes, letter == '\\' ? backslashes + 1 : 0);
+    const bool separates = !is_quoted && (letter == ' ' || letter == '\t');
+    if (std::exchange(is_between, separates) && !separates) arguments.emplace_back();
+    if (separates) continue;
+    std::string& argument = arguments.back();
+    if (letter == '"') argument.resize(argument.size() - (run + 1) / 2);
+    if (letter == '"' && run % 2 == 0) {
+      is_quoted = !is_quoted;
+    } else {
+      argument += letter;
+    }
+  }
+  return arguments;
+}
+
 struct ExecuteProcess {
   std::vector<weir::Located<std::string>> command;
+  weir::Located<std::string> argument_line;
   std::vector<weir::Named<std::string>> environment;
   weir::Located<weir::Path> working_directory;
   std::string input;
@@ -36,6 +59,8 @@ struct ExecuteProcess {
         .doc(
             "[PROGRAM, ARG...]. A program with a / in it starts at the package's folder; any other is on "
             "PATH.");
+    spec.field("arguments", &ExecuteProcess::argument_line)
+        .doc("More arguments in one text, which is split at spaces outside double quotes, as Windows does.");
     spec.field("environment", &ExecuteProcess::environment)
         .doc("NAME: VALUE, added to weir's own environment. The place for a password.");
     spec.field("working_directory", &ExecuteProcess::working_directory)
@@ -73,6 +98,9 @@ struct ExecuteProcess {
       require_no_nul(text, node);
       result.arguments.push_back(text);
     }
+    require_no_nul(argument_line.value, argument_line.node);
+    for (std::string& argument : split_as_windows_does(argument_line.value))
+      result.arguments.push_back(std::move(argument));
     // Shells and some libraries believe PWD.
     result.environment["PWD"] = result.folder;
     for (const auto& [name, value, node] : environment) {

@@ -1,5 +1,6 @@
 #include <weir/database.hpp>
 #include <weir/engine.hpp>
+#include <weir/kit/built_sql.hpp>
 #include <weir/kit/os.hpp>
 #include <weir/kit/spelling.hpp>
 #include <weir/kit/utf8.hpp>
@@ -46,13 +47,13 @@ class Collector : public weir::Results {
   bool keeps_all_;
 };
 
-struct ExecuteSql {
+struct ExecuteSql : kit::BuiltSql {
   weir::ConnectionName connection;
   weir::SqlText sql;
   weir::Located<weir::Path> sql_file;
-  weir::Expression sql_expression;
   std::vector<weir::Named<std::string>> into;
   std::string on_no_rows;
+  std::string on_more_rows;
   std::vector<weir::VariableName> rows_into;
   weir::VariableName affected_into;
 
@@ -62,8 +63,7 @@ struct ExecuteSql {
     spec.field("sql", &ExecuteSql::sql)
         .doc("Statements. ${{ x }} is a bound parameter, and ${{ IDENTIFIER(x) }} a quoted name.");
     spec.field("sql_file", &ExecuteSql::sql_file).doc("A UTF-8 file that holds the same.");
-    spec.field("sql_expression", &ExecuteSql::sql_expression)
-        .doc("An expression whose text is run as it is.");
+    describe_built_sql(spec);
     spec.field("into", &ExecuteSql::into)
         .keys_are_assigned()
         .doc("VARIABLE: COLUMN, from the one row that the statements return.");
@@ -71,6 +71,10 @@ struct ExecuteSql {
         .choices("fail ignore set_null")
         .fallback("fail")
         .doc("What `into` does if there is no row. `ignore` leaves the variables as they are.");
+    spec.field("on_more_rows", &ExecuteSql::on_more_rows)
+        .choices("fail first")
+        .fallback("fail")
+        .doc("What `into` does if there are several.");
     spec.field("rows_into", &ExecuteSql::rows_into)
         .given_rows()
         .doc("A variable of type rows for each result set, of up to 256 MiB.");
@@ -79,6 +83,7 @@ struct ExecuteSql {
   }
 
   void check(weir::Context& /*context*/) const {
+    check_built_sql();
     if (!into.empty() && !rows_into.empty())
       throw Error("it has both 'into' and 'rows_into'").at(rows_into[0]).hint("keep one");
     if ((sql ? 1 : 0) + (sql_file.node ? 1 : 0) + (sql_expression ? 1 : 0) == 1) return;
@@ -103,12 +108,7 @@ struct ExecuteSql {
 
   weir::Sql script(const weir::Context& context) const {
     if (sql) return {context, sql};
-    if (sql_expression) {
-      const weir::Value text = context.value(sql_expression);
-      if (text.type().id != WEIR_STRING || text.is_null())
-        throw Error("'sql_expression' did not give text").hint("build a string that is not NULL");
-      return weir::Sql().code(text.text());
-    }
+    if (sql_expression) return built_sql(context);
     std::string text = kit::File(file_to_read(), kit::File::Mode::read).read_all();
     if (!kit::is_utf8(text)) throw Error("'{}' is not UTF-8", sql_file.value).hint("save it as UTF-8");
     if (text.starts_with(kit::byte_order_mark)) text.erase(0, kit::byte_order_mark.size());
@@ -116,7 +116,7 @@ struct ExecuteSql {
   }
 
   void store_row(const weir::Context& context, const Collector::Set& set) const {
-    if (set.count > 1 || (set.count == 0 && on_no_rows == "fail")) {
+    if ((set.count > 1 && on_more_rows == "fail") || (set.count == 0 && on_no_rows == "fail")) {
       throw Error("'into' needs exactly one row, and there {}", set.count == 0 ? "was none" : "were more")
           .of_kind(WEIR_PROBLEM_DATA)
           .hint("use an aggregate, such as max or count, or {}",
@@ -124,8 +124,8 @@ struct ExecuteSql {
     }
     for (const weir::Named<std::string>& entry : into) {
       const size_t position = kit::require_name(set.columns, entry.value, entry.node);
-      if (set.count == 1 || on_no_rows == "set_null")
-        context.set_variable(entry.name, set.count == 1 ? set.first[position] : weir::Value());
+      if (set.count > 0 || on_no_rows == "set_null")
+        context.set_variable(entry.name, set.count > 0 ? set.first[position] : weir::Value());
     }
   }
 

@@ -34,6 +34,9 @@ class Destination : public weir::Component,
         .fallback("fail")
         .doc("What to do if the file is there.");
     describe_file(spec, "Any text, `tab` or `space`. By default, a comma.");
+    spec.field("empty_is_null", &Destination::empty_is_null_)
+        .fallback("false")
+        .doc("Writes the empty string as a NULL.");
     spec.field("quote_all", &Destination::quotes_all_)
         .fallback("false")
         .doc("Quotes every field but a NULL.");
@@ -63,6 +66,7 @@ class Destination : public weir::Component,
         ends_in_crlf() ? "\r\n" : std::string(rules_.dialect.newline != 0 ? 1 : 0, rules_.dialect.newline);
     rules_.encoding = encoding();
     rules_.quotes_all = quotes_all_;
+    rules_.empty_is_null = empty_is_null_;
     check_null_values();
     at_setting(path_.node, [this] { check_target(); });
   }
@@ -192,6 +196,7 @@ class Destination : public weir::Component,
   kit::ColumnChoice choice_;
   std::string if_exists_;
   bool quotes_all_ = false;
+  bool empty_is_null_ = false;
   bool has_mark_ = false;
 
   LayoutRequest request_;

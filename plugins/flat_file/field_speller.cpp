@@ -23,8 +23,8 @@ void add_padded(std::string_view text, size_t padding, weir::Type type, std::str
 
 }  // namespace
 
-FieldSpeller::FieldSpeller(Dialect dialect, bool quotes_all)
-    : dialect_(std::move(dialect)), quotes_all_(quotes_all) {
+FieldSpeller::FieldSpeller(Dialect dialect, bool quotes_all, bool empty_is_null)
+    : dialect_(std::move(dialect)), quotes_all_(quotes_all), empty_is_null_(empty_is_null) {
   for (size_t c = 1; c < is_special_.size(); ++c)
     is_special_[c] = dialect_.can_be_escaped(static_cast<char>(c));
 }
@@ -38,6 +38,7 @@ void FieldSpeller::add(std::optional<std::string_view> text, size_t index, const
         {row, WEIR_FAULT_ERROR, weir::format("{} {}", kit::in_quotes(text.value_or("")), reason)});
     text.reset();
   };
+  if (empty_is_null_ && text && (dialect_.is_fixed() ? weir::trim(*text) : *text).empty()) text.reset();
   // Quotes tell a marker from a value only in a string column.
   if (text && !is_string && !null_text.empty() && *text == null_text) refuse(reads_as_null);
   if (!dialect_.is_fixed()) {

@@ -10,7 +10,7 @@ namespace flat_file {
 
 class FieldSpeller {
  public:
-  FieldSpeller(Dialect dialect, bool quotes_all);
+  FieldSpeller(Dialect dialect, bool quotes_all, bool empty_is_null);
 
   // Adds the field to `out`. If it cannot be written as it is, this adds a fault, and a NULL or the text cut.
   // `index` is that of the column.
@@ -27,6 +27,7 @@ class FieldSpeller {
 
   Dialect dialect_;
   bool quotes_all_;
+  bool empty_is_null_;
   std::array<bool, 256> is_special_{};
 };
 

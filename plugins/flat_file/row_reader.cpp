@@ -35,6 +35,7 @@ Tally RowReader::emit(Block& block, const OpenFile& source, weir::Emitter& emitt
   is_utf8_ = is_all_utf8(block.text());
   tally_ = {};
   const Layout& layout = source.layout;
+  joined_field_ = rules_.joins_extra_fields ? layout.field_count - 1 : Layout::absent;
   const bool count_suffices =
       !block.has_stray_quotes() && layout.named_fields == layout.field_count && !layout.dialect.is_fixed();
   for (size_t row = 0; row < block.rows();) {
@@ -64,8 +65,8 @@ bool RowReader::is_readable(Block& block, const OpenFile& source, size_t row) {
   }
   if (shape == Shape::too_short && rules_.pads_short_rows) {
     ++tally_.padded;
-  } else if (shape == Shape::too_long && rules_.drops_extra_fields) {
-    ++tally_.cut;
+  } else if (shape == Shape::too_long && (rules_.drops_extra_fields || rules_.joins_extra_fields)) {
+    ++tally_.long_rows;
   } else if (shape != Shape::sound) {
     errors_.add_whole_row(rows_.size(), describe(shape, block, row, source.layout));
     return false;
@@ -89,6 +90,13 @@ void RowReader::read_cells(Block& block, size_t field, std::span<Cell> cells) {
   const std::span<const uint32_t> rows = tally_.padded > 0 ? having_ : readable_;
   block.fields(rows, field, cells.data());
   const std::string_view memory = block.memory();
+  for (size_t row = 0; field == joined_field_ && tally_.long_rows > 0 && row < cells.size(); ++row) {
+    if (rows[row] == Block::no_row || block.field_count(rows[row]) == field + 1) continue;
+    const std::string_view whole = block.row_text(rows[row]);
+    const char* start = block.raw_field(rows[row], field).data();
+    cells[row] = {static_cast<uint32_t>(start - memory.data()),
+                  static_cast<uint32_t>(whole.data() + whole.size() - start)};
+  }
   for (size_t row = 0; rules_.trims && row < cells.size(); ++row) {
     if (cells[row].size == Cell::null || block.is_quoted(rows[row], field)) continue;
     const std::string_view text = weir::trim(text_of(memory, cells[row]));

@@ -18,6 +18,7 @@ struct RowRules {
   bool keeps_empty_rows = false;
   bool pads_short_rows = false;
   bool drops_extra_fields = false;
+  bool joins_extra_fields = false;
   bool trims = false;
   bool empty_is_null = true;
 };
@@ -32,7 +33,7 @@ struct OpenFile {
 struct Tally {
   size_t empty = 0;
   size_t padded = 0;
-  size_t cut = 0;
+  size_t long_rows = 0;
 };
 
 class RowReader {
@@ -60,6 +61,7 @@ class RowReader {
   const RowRules& rules_;
   size_t batch_rows_;
   Tally tally_;
+  size_t joined_field_ = Layout::absent;
   bool is_utf8_ = true;             // the block
   std::vector<uint32_t> rows_;      // of the block, that are in this batch
   std::vector<uint32_t> readable_;  // the same, with Block::no_row for those that have no sound fields

@@ -19,7 +19,7 @@ bool suits_csv_encoder(const WriteRules& rules) {
   const Dialect& dialect = rules.dialect;
   const auto has_marker = [](const ColumnFormat& format) { return !format.null_values.empty(); };
   return dialect.is_plain() && delimiters.find(dialect.delimiter) != std::string_view::npos &&
-         dialect.quote == "\"" && dialect.newline == '\n' && !rules.quotes_all &&
+         dialect.quote == "\"" && dialect.newline == '\n' && !rules.quotes_all && !rules.empty_is_null &&
          std::none_of(rules.formats.begin(), rules.formats.end(), has_marker);
 }
 
@@ -27,7 +27,7 @@ bool suits_csv_encoder(const WriteRules& rules) {
 
 RowWriter::RowWriter(const WriteRules& rules, const kit::ErrorPolicy& policy)
     : rules_(rules),
-      speller_(rules.dialect, rules.quotes_all),
+      speller_(rules.dialect, rules.quotes_all, rules.empty_is_null),
       printers_(rules.formats.size()),
       builders_(rules.formats.size()),
       faults_(rules.formats.size()),

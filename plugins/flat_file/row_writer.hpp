@@ -18,6 +18,7 @@ struct WriteRules {
   std::string line_end;
   Encoding encoding;
   bool quotes_all = false;
+  bool empty_is_null = false;
 };
 
 class RowWriter {

@@ -75,6 +75,7 @@ class Source : public weir::Component, public kit::ErrorPolicy, public FileSetti
     rules_.keeps_empty_rows = empty_rows_ == "keep";
     rules_.pads_short_rows = on_short_row_ == "pad";
     rules_.drops_extra_fields = on_long_row_ == "drop";
+    rules_.joins_extra_fields = on_long_row_ == "join";
     rules_.trims = trims_;
     rules_.empty_is_null = empty_is_null_;
     if (current_) begin_file(context);
@@ -87,7 +88,8 @@ class Source : public weir::Component, public kit::ErrorPolicy, public FileSetti
   void finish(weir::Context& context) override {
     if (empty_rows_skipped_ > 0) context.count("empty rows skipped", empty_rows_skipped_);
     if (rows_padded_ > 0) context.count("short rows padded", rows_padded_);
-    if (rows_cut_ > 0) context.count("long rows cut", rows_cut_);
+    if (long_rows_ > 0)
+      context.count(rules_.joins_extra_fields ? "long rows joined" : "long rows cut", long_rows_);
   }
 
  private:
@@ -101,7 +103,7 @@ class Source : public weir::Component, public kit::ErrorPolicy, public FileSetti
       const Tally tally = rows_.emit(block_, *file_, emitter);
       source_.empty_rows_skipped_ += tally.empty;
       source_.rows_padded_ += tally.padded;
-      source_.rows_cut_ += tally.cut;
+      source_.long_rows_ += tally.long_rows;
     }
 
    private:
@@ -149,9 +151,9 @@ class Source : public weir::Component, public kit::ErrorPolicy, public FileSetti
         .fallback("error")
         .doc("`pad` gives NULL for the fields that a row lacks.");
     spec.field("on_long_row", &Source::on_long_row_)
-        .choices("error drop")
+        .choices("error drop join")
         .fallback("error")
-        .doc("`drop` leaves out a row's extra fields.");
+        .doc("`drop` leaves out a row's extra fields; `join` keeps them in its last, as they are written.");
     spec.field("on_new_column", &Source::on_new_column_)
         .choices("fail warn ignore")
         .doc(
@@ -277,7 +279,7 @@ class Source : public weir::Component, public kit::ErrorPolicy, public FileSetti
   uint64_t bytes_in_all_ = 0;
   std::atomic<uint64_t> empty_rows_skipped_ = 0;
   std::atomic<uint64_t> rows_padded_ = 0;
-  std::atomic<uint64_t> rows_cut_ = 0;
+  std::atomic<uint64_t> long_rows_ = 0;
 
   // Where the next block starts. Only `claim` moves it on.
   std::unique_ptr<Input> input_;

@@ -56,6 +56,9 @@ size_t require_name(const std::vector<std::string>& columns, std::string_view na
     return ascii_lower(column) == lower;
   };
   const auto found = std::find_if(columns.begin(), columns.end(), is_it);
+  for (size_t position = 0; found == columns.end() && position < columns.size(); ++position) {
+    if (name == format("#{}", position + 1)) return position;
+  }
   if (found == columns.end())
     throw Error("there is no column '{}'", name).at(where).hint("{}", suggest(name, columns, "columns"));
   if (std::any_of(std::next(found), columns.end(), is_it))

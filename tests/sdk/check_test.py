@@ -136,4 +136,5 @@ class BuiltIn(Case):
                 report = self.weir("plugin", "check", str(library), *arguments)
                 self.assertNotRegex(report, "not tried +rollback .*--state")
                 not_tried |= set(", ".join(re.findall("no example names (.*)", report)).split(", "))
+        not_tried.discard("unconverted")  # it never runs
         self.assertEqual(set(filter(str.islower, not_tried)) | {"adbc", "duckdb"}, SERVED)

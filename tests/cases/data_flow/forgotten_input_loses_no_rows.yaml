@@ -16,5 +16,5 @@ files: {out.csv: "id,product\n1,Kettle\n"}
 ---
 replace: {package.yaml: ["overwrite}", "overwrite}\n      - {name: again, type: flat_file_destination, input: sales, path: out.csv, if_exists: overwrite}"]}
 exit: 1
-log: something else has written 'out.csv' since this flow began
+log: something else has written 'out.csv' since this task began
 files: {out.csv: "id,product\n1,Kettle\n"}

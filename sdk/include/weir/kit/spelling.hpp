@@ -11,7 +11,7 @@ std::optional<std::string> closest(std::string_view name, const std::vector<std:
 // "did you mean 'x'?", or else "the PLURAL are: a, b".
 std::string suggest(std::string_view name, const std::vector<std::string>& known, std::string_view plural);
 
-// The position of a column that a database named, in any letter case.
+// The position of a column that a database named, in any letter case. #1 is the first.
 size_t require_name(const std::vector<std::string>& columns, std::string_view name, const weir_node* where);
 
 // A column's position, or an error at `where` that suggests a spelling.

@@ -1,0 +1,106 @@
+#include "tasks.hpp"
+
+namespace ssis {
+
+namespace {
+
+// Whether a task outside the loop could see what the last pass left in the variable.
+bool is_used_outside(const Element& part, const Element& loop, const std::string& variable) {
+  if (&part == &loop || part.tag == "Variable" || part.tag == "ConnectionManager" ||
+      part.tag == "DesignTimeProperties")
+    return false;
+  const std::string bare = '@' + variable.substr(variable.rfind(':') + 1);
+  const auto names_it = [&](const auto& entry) {
+    return has(entry.second, variable) || has(entry.second, bare);
+  };
+  return has(part.text, variable) || std::any_of(part.attributes.begin(), part.attributes.end(), names_it) ||
+         std::any_of(part.expressions.begin(), part.expressions.end(), names_it) ||
+         std::any_of(part.children.begin(), part.children.end(),
+                     [&](const Element& child) { return is_used_outside(child, loop, variable); });
+}
+
+// Returns how a full path becomes the item.
+std::string add_files(Package& package, const Element& enumerator, Yaml& out) {
+  Element saved;
+  for (const Element& property : enumerator.data().children)
+    saved.attributes.insert(property.attributes.begin(), property.attributes.end());
+  Yaml& files = out["files"];
+  files["folder"] = package.path(package.property(enumerator, "Directory", saved.get("Folder"))).setting();
+  const Value pattern = package.property(enumerator, "FileSpec", saved.get("FileSpec", "*"));
+  if (pattern.text != "*.*" && pattern.text != "*")
+    files["pattern"] = pattern.is_expression ? pattern.setting() : replaced(pattern.text, "[", "[[]");
+  if (saved.is("Recurse")) files["recurse"] = "true";
+  const int64_t retrieval = saved.number("FileNameRetrievalType");
+  if (retrieval != 0) return retrieval == 1 ? "FILE_NAME({})" : "FILE_STEM({})";
+  return package.searches_for_backslashes ? R"(REPLACE({}, "/", "\\"))" : "{}";
+}
+
+Yaml items_of(const Element& enumerator) {
+  Yaml items = Texts();
+  enumerator.walk([&items](const Element& row) {
+    if (row.tag != "FEIEItem") return;
+    Yaml& item = items.push();
+    for (const Element& cell : row.children)
+      item[format("column_{}", item.entries().size() + 1)] = Value{cell.get("Value")}.setting();
+  });
+  return items;
+}
+
+}  // namespace
+
+Yaml convert_for(Package& package, const Element& loop) {
+  Yaml out;
+  out["type"] = "for";
+  if (!weir::trim(loop.get("InitExpression")).empty())
+    out["init"] = package.assignment(loop.get("InitExpression"));
+  out["while"] = package.expression(loop.get("EvalExpression"));
+  if (!weir::trim(loop.get("AssignExpression")).empty())
+    out["next"] = package.assignment(loop.get("AssignExpression"));
+  return out;
+}
+
+Yaml convert_foreach(Package& package, const Element& loop, Yaml& first) {
+  const Element& enumerator = loop.first("ForEachEnumerator");
+  const std::string kind = enumerator.get("CreationName");
+  Yaml out;
+  out["type"] = "foreach";
+  const bool is_of_files = has(kind, "ForEachFileEnumerator");
+  std::string shaping = "{}";
+  if (is_of_files) {
+    shaping = add_files(package, enumerator, out);
+  } else if (has(kind, "ForEachItemEnumerator")) {
+    out["items"] = items_of(enumerator);
+  } else if (has(kind, "ForEachADOEnumerator") && enumerator.data().get("EnumType") != "EnumerateTables") {
+    out["rows"] = package.variable(enumerator.data().get("VarName"));
+  } else {
+    throw Error("it loops over {}", kind.empty() ? "nothing" : kind.substr(0, kind.find(',')))
+        .hint("use foreach with items, rows or nodes");
+  }
+  Package::require_all_used(enumerator);
+
+  const std::vector<const Element*> mappings = loop.all("ForEachVariableMapping");
+  const bool is_direct = shaping == "{}" && (!is_of_files || mappings.size() == 1) &&
+                         std::none_of(mappings.begin(), mappings.end(), [&](const Element* mapping) {
+                           return is_used_outside(package.root, loop, mapping->get("VariableName"));
+                         });
+  if (mappings.empty() || is_of_files)
+    out["as"] = is_direct && is_of_files ? package.variable(mappings[0]->get("VariableName"))
+                                         : package.new_name(is_of_files ? "file" : "item");
+  if (mappings.empty() && !is_of_files) out["as"] = Yaml::of_names({{out["as"].text(), "#1"}});
+  for (const Element* mapping : mappings) {
+    const std::string reference = mapping->get("VariableName");
+    const std::string variable = package.variable(reference);
+    const std::string own = is_direct     ? variable
+                            : is_of_files ? out["as"].text()
+                                          : package.new_name(variable + "_of_pass");
+    if (!is_of_files) out["as"][own] = format("#{}", mapping->number("ValueIndex") + 1);
+    if (is_direct) continue;
+    if (!is_of_files) out["variables"][own]["type"] = package.type_of(reference).string();
+    first["name"] = "Take the item";
+    first["type"] = "expression";
+    first["set"][variable] = replaced(shaping, "{}", '@' + own);
+  }
+  return out;
+}
+
+}  // namespace ssis
