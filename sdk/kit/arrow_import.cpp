@@ -59,6 +59,8 @@ class Import {
       each([this](size_t at, size_t row) {
         return out_.set_bytes(row, text_between<int64_t>(array_, at)), true;
       });
+    } else if (type.id == WEIR_BOOL && format == "c") {
+      each([this](size_t at, size_t row) { return out_.set_bool(row, load<int8_t>(array_, at) != 0), true; });
     } else if (type.has_views() || type.id == WEIR_BOOL) {
       const Column column(type, &array_);
       each([&](size_t at, size_t row) { return out_.set_bytes(row, column.bytes(at)), true; });
@@ -101,6 +103,12 @@ class Import {
                 (out_.size() - first_) * type.width());
     if (type.id == WEIR_DATE) {
       each([this](size_t at, size_t) { return is_day(load<int32_t>(array_, at)); });
+    } else if (type.id == WEIR_TIMESTAMP7) {
+      const int64_t day = ticks_per_second(type) * seconds_per_day;
+      each([&](size_t at, size_t) {
+        const auto ticks = load<int64_t>(array_, at);
+        return ticks >= first_day * day && ticks < (last_day + 1) * day;
+      });
     } else if (type.id == WEIR_DECIMAL) {
       each([&](size_t at, size_t) { return fits_precision(load<Int128>(array_, at), type.precision); });
     } else if (array_.null_count != 0) {
@@ -149,9 +157,49 @@ std::optional<Type> type_of_format(const char* text) {
   return static_cast<int>(known - arrow_formats.begin());
 }
 
+// Empty if there is no such key.
+std::string_view metadata_value(const ArrowSchema& column, std::string_view key) {
+  const char* next = column.metadata;
+  const auto number = [&next] {
+    int32_t value = 0;
+    std::memcpy(&value, std::exchange(next, next + sizeof value), sizeof value);
+    return value;
+  };
+  const auto text = [&] {
+    const auto size = static_cast<size_t>(number());
+    return std::string_view(std::exchange(next, next + size), size);
+  };
+  for (int32_t pairs = next == nullptr ? 0 : number(); pairs > 0; --pairs) {
+    const std::string_view name = text();
+    const std::string_view value = text();
+    if (name == key) return value;
+  }
+  return {};
+}
+
 }  // namespace
 
+std::string_view arrow_extension(const ArrowSchema& column) {
+  const std::string_view name = metadata_value(column, "ARROW:extension:name");
+  if (name.empty()) return metadata_value(column, "ADBC:postgresql:typname");
+  if (name != "arrow.opaque") return name;
+  constexpr std::string_view key = "\"type_name\"";
+  const std::string_view json = metadata_value(column, "ARROW:extension:metadata");
+  const size_t key_start = json.find(key);
+  if (key_start == std::string_view::npos) return name;
+  const size_t start = json.find('"', key_start + key.size()) + 1;
+  return json.substr(start, json.find('"', start) - start);
+}
+
 std::optional<Type> find_type_of_arrow(const ArrowSchema& column) {
+  const std::string_view extension = arrow_extension(column);
+  const std::string_view format = column.format;
+  if (extension == "arrow.bool8" && format == "c") return WEIR_BOOL;
+  if (extension == "hugeint" && format == "w:16") return Type::decimal(38, 0);
+  // Any other type's numbers or bytes mean something else than they would to weir.
+  const bool is_text = format == "u" || format == "U" || format == "vu";
+  if (!extension.empty() && !is_text && extension != "arrow.uuid" && extension != "geoarrow.wkb")
+    return std::nullopt;
   if (column.dictionary == nullptr) return type_of_format(column.format);
   const std::optional<Type> values = type_of_format(column.dictionary->format);
   return values && values->has_views() ? values : std::nullopt;

@@ -13,6 +13,9 @@ std::string arrow_format(Type type);
 void export_schema(const Schema& schema, ArrowSchema& out, std::span<const std::string> formats = {});
 void export_batch(const Batch& batch, ArrowArray& out, std::span<const std::string> formats = {});
 
+// The name of the type that a column's layout only carries, or empty if it is what it looks like.
+std::string_view arrow_extension(const ArrowSchema& column);
+
 // The type that holds a column's values. The second throws if there is none.
 std::optional<Type> find_type_of_arrow(const ArrowSchema& column);
 Type type_of_arrow(const ArrowSchema& column);
