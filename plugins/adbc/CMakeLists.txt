@@ -17,7 +17,8 @@ endfunction()
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../libraries")
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
-add_library(adbc_common STATIC common/connection.cpp common/loading.cpp common/reading.cpp common/session.cpp common/streams.cpp)
+add_library(adbc_common STATIC common/connection.cpp common/duckdb_file.cpp common/loading.cpp common/postgres_checks.cpp
+  common/reading.cpp common/session.cpp common/streams.cpp)
 target_include_directories(adbc_common PUBLIC common)
 target_include_directories(adbc_common SYSTEM PUBLIC ${WEIR_ADBC}/include)
 target_link_libraries(adbc_common PUBLIC Weir::kit)
@@ -27,7 +28,7 @@ set_target_properties(adbc_common PROPERTIES
 file(GLOB manager ${WEIR_ADBC}/lib/libadbc_driver_manager.so.???)
 bring_library(${manager} adbc manager)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
-add_builtin_plugin(adbc PACKAGE adbc SOURCES connector.cpp LIBRARIES adbc_common ${manager} ${XXHASH_LIBRARY})
+add_builtin_plugin(adbc PACKAGE adbc SOURCES connector.cpp credentials.cpp LIBRARIES adbc_common ${manager} ${XXHASH_LIBRARY})
 
 if(NOT EXISTS "${WEIR_DUCKDB}/libduckdb.so")
   message(STATUS "WEIR_DUCKDB is not set, so DuckDB and Parquet are left out")
@@ -36,5 +37,6 @@ endif()
 bring_library(${WEIR_DUCKDB}/libduckdb.so duckdb library)
 install(FILES ${WEIR_DUCKDB}/LICENSE DESTINATION share/doc/weir/licences RENAME duckdb COMPONENT duckdb OPTIONAL)
 add_builtin_plugin(duckdb PACKAGE duckdb
-  SOURCES duckdb/connector.cpp duckdb/engine.cpp duckdb/parquet_destination.cpp duckdb/parquet_source.cpp duckdb/sql.cpp
+  SOURCES duckdb/connector.cpp duckdb/engine.cpp duckdb/parquet_destination.cpp duckdb/parquet_source.cpp duckdb/spill_folder.cpp
+    duckdb/sql.cpp
   LIBRARIES adbc_common ${library})

@@ -1,3 +1,5 @@
+#include "credentials.hpp"
+#include "duckdb_file.hpp"
 #include "session.hpp"
 
 #include <arrow-adbc/adbc_driver_manager.h>
@@ -30,7 +32,20 @@ struct Adbc : weir::Connector {
   }
 
   std::string driver_name() const { return std::filesystem::path(driver.value).filename(); }
-  bool is_for(std::string_view database) const { return driver_name().find(database) != std::string::npos; }
+  bool is_for(std::string_view database) const {
+    return weir::ascii_lower(driver_name() + " " + entry_point).find(database) != std::string::npos;
+  }
+  Make make() const {
+    if (is_for("duckdb")) return Make::duckdb;
+    return is_for("postgres") ? Make::postgres : Make::other;
+  }
+
+  void check(weir::Context& /*context*/) const {
+    if (is_for("sqlite"))
+      throw Error("SQLite's driver guesses a column's type from its first rows, and changes values to fit")
+          .at(driver.node)
+          .hint("use a connection of type sqlite");
+  }
 
   Options all_but_password() const {
     Options all;
@@ -49,9 +64,20 @@ struct Adbc : weir::Connector {
 
   uint32_t isolation_levels() const noexcept override { return WEIR_ISOLATION_DEFAULT; }
 
-  std::unique_ptr<Database> open_database() const {
+  Options driver_options() const {
+    if (make() == Make::postgres) {
+      Options all{{ADBC_OPTION_URI, with_credentials(uri, username, password)}};
+      for (const weir::Named<std::string>& option : options) all.emplace_back(option.name, option.value);
+      return all;
+    }
     Options all = all_but_password();
     if (!password.empty()) all.emplace_back(ADBC_OPTION_PASSWORD, password);
+    if (make() == Make::duckdb) all.emplace_back(duckdb_true_types);
+    return all;
+  }
+
+  std::unique_ptr<Database> open_database() const {
+    const Options all = driver_options();
     const auto load = [this](AdbcDriver* table, AdbcError* error) {
       // Never from the current folder.
       constexpr AdbcLoadFlags places = ADBC_LOAD_FLAG_DEFAULT & ~ADBC_LOAD_FLAG_ALLOW_RELATIVE_PATHS;
@@ -59,20 +85,26 @@ struct Adbc : weir::Connector {
                                 ADBC_VERSION_1_1_0, places, nullptr, table, error);
     };
     try {
-      return std::make_unique<Database>(load, all);
-    } catch (Error& error) {
-      throw error.hint("check that the driver is installed, and the connection's other keys");
+      return std::make_unique<Database>(make(), load, all);
+    } catch (const Error& error) {
+      std::string message = error.message();
+      for (const auto& option : all) message = without_passwords(message, option.second);
+      throw Error("{}", message)
+          .of_kind(error.kind())
+          .hint("check that the driver is installed, and the connection's other keys");
     }
   }
 
   std::unique_ptr<weir::Session> open(weir::Context context, uint32_t flags) const override {
     Product product;
-    if (is_for("duckdb")) product = {.dialect = duckdb_dialect, .is_embedded = true, .stages = true};
-    if (is_for("postgres")) product = {.dialect = kit::postgres_dialect, .stages = true};
-    // It takes the types of a table's columns from the rows that are there.
-    if (is_for("sqlite")) product.cannot_load = "use a connection of type sqlite";
-    return open_session(context, Database::shared(identity(), [this] { return open_database(); }), product,
-                        flags);
+    check(context);
+    if (make() == Make::duckdb) product = {.dialect = duckdb_dialect, .is_embedded = true, .stages = true};
+    if (make() == Make::postgres) product = {.dialect = kit::postgres_dialect, .stages = true};
+    const auto open_anew = [&] {
+      if (make() != Make::duckdb) return open_database();
+      return open_duckdb_alone(context, 0, [this] { return open_database(); });
+    };
+    return open_session(context, Database::shared(identity(), open_anew), product, flags);
   }
 };
 

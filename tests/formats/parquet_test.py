@@ -55,12 +55,16 @@ class Parquet(Flows):
 
     def test_several_files_are_matched_by_name(self):
         self.by_duckdb("select 1 as a, 'x' as b", "1.parquet")
-        self.by_duckdb("select 'y' as B, 2::bigint as A", "2.parquet")
+        self.by_duckdb("select 'y' as B, 2 as A", "2.parquet")
         rows = self.rows(source("?.parquet", file_column="file", on_error="redirect"))
         self.assertEqual(
             [[a, b, name[-9:]] for a, b, name in rows],
             [[1, "x", "1.parquet"], [2, "y", "2.parquet"]],
         )
+        self.by_duckdb("select '007' as a, 'z' as b", "3.parquet")
+        self.fails(source("?.parquet"), "'a' is string, and the first file's is int32")
+        declared = source("?.parquet", columns={"a": "string"}, on_error="redirect")
+        self.assertEqual(self.rows(declared), [["1"], ["2"], ["007"]])
         self.by_duckdb("select 3 as a", "3.parquet")
         self.fails(source("?.parquet"), "3.parquet: it has no column 'b'")
         self.by_duckdb("select 3 as a, 'z' as b, 0 as c", "3.parquet")
@@ -136,6 +140,28 @@ class PyArrow(Flows):
         self.fails(source(columns={"z": "timestamptz"}), "cannot hold it exactly")
         text = source(columns={"t": "string"}, on_error="redirect")
         self.assertEqual(self.rows(text), [["1970-01-01 00:00:00.123456789"]])
+        text = source(columns={"z": "string"}, on_error="redirect")
+        self.assertEqual(self.rows(text), [["1970-01-01 00:00:00.123456789+00"]])
+
+    def test_an_int96_keeps_its_nanoseconds_and_its_years(self):
+        self.python(
+            """pq.write_table(pa.table({'t': pa.array([123456789], pa.timestamp('ns')),
+            'far': pa.array([253370764800], pa.timestamp('s'))}), 'in.parquet',
+            use_deprecated_int96_timestamps=True)"""
+        )
+        self.fails(source(), "column 't'")
+        read = source(columns={"t": "string", "far": "timestamp"}, on_error="redirect")
+        expected = ["1970-01-01 00:00:00.123456789", "9999-01-01 00:00:00"]
+        self.assertEqual(self.rows(read), [expected])
+
+    def test_names_keep_their_case_and_a_nested_decimal_its_digits(self):
+        self.python(
+            """long = pa.array([[Decimal('1' * 40)]], pa.list_(pa.decimal256(50, 1)))
+pq.write_table(pa.table([long, [1], [2], [3]], names=['l', 'a', 'A', 'a_1']), 'in.parquet')"""
+        )
+        self.fails(source(), "'l' has more than 38 digits", code=2)
+        read = source(columns=dict.fromkeys(["A", "a_1", "a"], "int8"), on_error="redirect")
+        self.assertEqual(self.rows(read), [[2, 3, 1]])
 
     def test_it_reads_ours_with_their_types(self):
         self.round_trip("parquet", "all.parquet", [])

@@ -1,3 +1,5 @@
+import os
+
 from flows import VALUES, Flows
 
 OUT = {"type": "json_destination", "path": "out.jsonl", "if_exists": "overwrite"}
@@ -49,10 +51,33 @@ class Sql(Flows):
             "select m from input": '"m"',
             "copy input to 'x.csv'": "one query",
             "select n, n from input": "'n'",
+            "select n, ${{ 1 }} as n from input": "'n'",
             "select [n] as l from input": "weir lacks",
+            "select '10:00:00+05'::timetz as t": "weir lacks",
+            "from read_csv('n.csv')": "only its inputs",
+            "from read_duckdb('n.csv')": "only its inputs",
+            "pivot input on n using count(*)": "ON column IN",
         }.items():
             self.flow(given, {"type": "sql", "sql": query}, OUT, code=2)
             self.assertIn(words, self.log)
+
+    def test_a_query_with_values_runs_only_on_its_rows(self):
+        given = self.given("n", "n\n1\n", n="int64")
+        query = "select if(count(*) < ${{ 1 }}, error('too few'), count(*)) as n from input"
+        self.assertEqual(self.result(given, {"type": "sql", "sql": query}), [[1]])
+        pivot = {"type": "sql", "sql": "pivot input on n in (1, 2) using count(*)"}
+        self.assertEqual(self.result(given, pivot), [[1, 0]])
+
+    def test_it_spills_and_removes_what_a_killed_run_left(self):
+        self.environment["TMPDIR"] = str(self.folder / "tmp")
+        (self.folder / "tmp/weir-killed.spill").mkdir(parents=True)
+        self.write("tmp/weir-killed.spill/block", "rows")
+        self.write("tmp/weir-other", "kept")
+        query = """select count(m) as n from (select md5(range::text) as m
+                   from range(2500000), input order by m offset 1)"""
+        sql = {"type": "sql", "sql": query, "max_memory": "64MiB"}
+        self.assertEqual(self.result(self.given("n", "n\n1\n", n="int64"), sql), [[2499999]])
+        self.assertEqual(os.listdir(self.folder / "tmp"), ["weir-other"])
 
     def test_a_failure_among_the_rows_writes_nothing(self):
         sql = {"type": "sql", "sql": "select v::int as n from input"}

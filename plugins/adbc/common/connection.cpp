@@ -32,6 +32,9 @@ Error failure_saying(std::string_view message) {
   // DuckDB adds the statement, with a mark under it. Its kind of error is only in the words.
   std::string line(weir::trim(message.substr(0, message.find("\n\nLINE "))));
   std::replace(line.begin(), line.end(), '\n', ' ');
+  if (line.find("Expected PGCOPY signature") != std::string::npos)
+    return Error("the server refused the query, and the driver lost its reason")
+        .hint("see the server's log; a query may not write on a read_only connection");
   Error error("{}", line);
   for (const char* words : {"Constraint Error", "Conversion Error", "Out of Range Error"}) {
     if (message.starts_with(words)) error.of_kind(WEIR_PROBLEM_DATA);
@@ -50,7 +53,7 @@ void check(const std::function<AdbcStatusCode(AdbcError*)>& call) {
   throw Error(error);
 }
 
-Database::Database(const Load& load, const Options& options) {
+Database::Database(Make given_make, const Load& load, const Options& options) : make(given_make) {
   check([&](AdbcError* error) { return load(&driver, error); });
   try {
     check([&](AdbcError* error) { return driver.DatabaseNew(&handle, error); });
@@ -234,8 +237,32 @@ Connection::Rows Connection::rows_of(const std::string& text, const std::vector<
   return rows;
 }
 
+// Where a table is looked for if no schema is named. An empty name stands for all.
+std::vector<std::string> Connection::searched_schemas() {
+  if (database->make == Make::other) {
+    std::array<char, 1024> name{};
+    size_t size = name.size();
+    const auto get = database->driver.ConnectionGetOption;
+    if (get != nullptr)
+      get(&handle, ADBC_CONNECTION_OPTION_CURRENT_DB_SCHEMA, name.data(), &size, &*Owned<AdbcError>());
+    return {name.data()};
+  }
+  std::vector<std::string> names;
+  for (auto& row : run("select distinct s from unnest(current_schemas(true)) t(s) where s <> 'pg_catalog'"))
+    names.push_back(std::move(row[0]));
+  return names;
+}
+
 bool Connection::has_table(std::string_view name) {
   const auto [schema, table] = parts_of(name);
+  if (!schema.empty()) return lists_table(schema, table);
+  for (const std::string& searched : searched_schemas()) {
+    if (lists_table(searched, table)) return true;
+  }
+  return false;
+}
+
+bool Connection::lists_table(const std::string& schema, const std::string& table) {
   std::string in_any_case = table;
   std::replace_if(
       in_any_case.begin(), in_any_case.end(), [](char letter) { return static_cast<uint8_t>(letter) < 0x80; },

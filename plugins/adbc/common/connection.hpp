@@ -16,22 +16,30 @@ inline constexpr kit::SqlDialect duckdb_dialect{
 
 using Options = std::vector<std::pair<std::string, std::string>>;
 
+// Without it, DuckDB gives some types that Arrow lacks as other values.
+inline constexpr std::pair<const char*, const char*> duckdb_true_types{"arrow_lossless_conversion", "true"};
+
 // Makes a call, adding the place for its error, and throws if it fails.
 void check(const std::function<AdbcStatusCode(AdbcError*)>& call);
 // For a message that comes with no code.
 Error failure_saying(std::string_view message);
 
+// Those whose ways weir knows.
+enum class Make : uint8_t { other, duckdb, postgres };
+
 class Database : public weir::Object {
  public:
   using Load = std::function<AdbcStatusCode(AdbcDriver*, AdbcError*)>;
 
-  Database(const Load& load, const Options& options);
+  Database(Make make, const Load& load, const Options& options);
   ~Database() override;
 
   // An embedded database must be open only once in a process. `open` is called unless it is.
   static std::shared_ptr<Database> shared(const std::string& identity,
                                           const std::function<std::unique_ptr<Database>()>& open);
 
+  const Make make;
+  std::unique_ptr<weir::Object> file_lock;
   AdbcDriver driver{};
   AdbcDatabase handle{};
 
@@ -100,7 +108,7 @@ class Connection : public kit::PlainConnection {
   void undo_transaction() override;
 
   // `mode` is create or append. Empties `batches`.
-  void ingest(std::string_view table, std::string_view mode, const Layout& layout,
+  void ingest(std::string_view name, std::string_view mode, const Layout& layout,
               std::deque<Owned<ArrowArray>>& batches, bool is_temporary = false);
   // With the types that the driver chooses.
   void create_table(std::string_view table, const weir::Schema& columns);
@@ -115,6 +123,8 @@ class Connection : public kit::PlainConnection {
   Occupant* occupant = nullptr;
 
  private:
+  std::vector<std::string> searched_schemas();
+  bool lists_table(const std::string& schema, const std::string& table);
   void set_autocommit(bool is_on);
   void leave_transaction();
 

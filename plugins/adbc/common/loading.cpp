@@ -2,6 +2,8 @@
 
 #include <weir/kit/server_sql.hpp>
 
+#include "postgres_checks.hpp"
+
 namespace adbc {
 
 namespace {
@@ -85,6 +87,8 @@ class Bulk final : public kit::CountingBulk, Occupant {
     if (!stages_) return connection_.ingest(table_.name, "append", layout_, waiting_);
     const kit::SqlDialect& dialect = connection_.dialect;
     connection_.ingest("weir_staged", "create", layout_, waiting_, true);
+    if (connection_.database->make == Make::postgres)
+      require_times_fit(connection_, "weir_staged", table_.name, layout_);
     connection_.run(weir::format("insert into {} ({}) select * from weir_staged where true{}",
                                  kit::quote_table(table_.name, dialect),
                                  kit::quote_names(weir::names_of(table_.columns), dialect),
@@ -102,6 +106,14 @@ class Bulk final : public kit::CountingBulk, Occupant {
   std::optional<Error> failure_;
 };
 
+weir::Type type_to_load(const ArrowSchema& column) {
+  // DuckDB would round text into these, and has no cast from a decimal to a bignum.
+  const std::string_view extension = kit::arrow_extension(column);
+  if (extension == "uhugeint") return weir::Type::decimal(38, 0);
+  if (extension == "bignum") return WEIR_INT64;
+  return kit::find_type_of_arrow(column).value_or(weir::Type());
+}
+
 }  // namespace
 
 Layout layout_of_table(Connection& connection, std::string_view table) {
@@ -111,11 +123,11 @@ Layout layout_of_table(Connection& connection, std::string_view table) {
   const ArrowSchema& schema = **statement.schema();
   const std::span columns(schema.children, static_cast<size_t>(schema.n_children));
   weir::Schema types;
-  for (const ArrowSchema* column : columns)
-    types.push_back({column->name, kit::find_type_of_arrow(*column).value_or(weir::Type())});
+  for (const ArrowSchema* column : columns) types.push_back({column->name, type_to_load(*column)});
   Layout layout(types);
   for (size_t i = 0; i < types.size(); ++i) {
-    if (!types[i].type.has_views()) layout.formats[i] = columns[i]->format;
+    if (!types[i].type.has_views() && kit::arrow_extension(*columns[i]).empty())
+      layout.formats[i] = columns[i]->format;
   }
   return layout;
 }

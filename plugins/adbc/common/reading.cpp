@@ -3,6 +3,8 @@
 #include <weir/kit/server_rows.hpp>
 #include <weir/kit/server_sql.hpp>
 
+#include "postgres_checks.hpp"
+
 namespace adbc {
 
 namespace {
@@ -56,6 +58,30 @@ class Cursor final : public weir::Cursor, Occupant {
   std::optional<Error> failure_;
 };
 
+// Its columns would depend on the rows.
+void require_listed_pivot(const kit::SqlStatement& query) {
+  const auto end = query.words.end();
+  const auto pivot = std::find_if(query.words.begin(), end, [](const std::string& word) {
+    return kit::is_among(word, {"pivot", "pivot_wider"});
+  });
+  const auto on = std::find(pivot, end, "on");
+  const auto aggregates = std::find(on, end, "using");
+  if (on != end && std::find(pivot, on, "for") == on && std::find(on, aggregates, "in") == aggregates)
+    throw Error("a PIVOT's columns must be known before the run").hint("list them: ON column IN ('a', 'b')");
+}
+
+// DuckDB foresees nothing for a query that has values, and starting it could take as long as running it.
+weir::Schema describe_without_rows(Connection& connection, const kit::SqlStatement& query) {
+  // A subquery's repeated names would be numbered.
+  const Connection::Rows names =
+      connection.rows_of(weir::format("select column_name from (describe {}\n)", query.text), query.values);
+  Statement empty(connection, weir::format("from ({}\n) limit 0", query.text), query.values);
+  empty.query();
+  weir::Schema columns = schema_of(**empty.schema());
+  for (size_t i = 0; i < columns.size(); ++i) columns[i].name = names.at(i)[0];
+  return columns;
+}
+
 }  // namespace
 
 bool only_reads(const kit::SqlStatement& statement) {
@@ -73,7 +99,12 @@ kit::SqlStatement one_query(const weir::Sql& sql, const kit::SqlDialect& dialect
 
 weir::Schema describe_query(Connection& connection, const kit::SqlStatement& query,
                             const weir::Schema& declared) {
+  const Make make = connection.database->make;
+  if (make == Make::duckdb) require_listed_pivot(query);
   try {
+    if (make == Make::postgres) require_no_oids(connection, query);
+    if (make == Make::duckdb && !query.values.empty())
+      return kit::with_declared_types(describe_without_rows(connection, query), declared);
     Statement statement(connection, query.text, query.values);
     if (const Owned<ArrowSchema> schema = statement.foresee())
       return kit::with_declared_types(schema_of(*schema), declared);

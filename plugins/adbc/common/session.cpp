@@ -3,6 +3,7 @@
 #include <weir/kit/server_sql.hpp>
 
 #include "loading.hpp"
+#include "postgres_checks.hpp"
 #include "reading.hpp"
 
 namespace adbc {
@@ -19,7 +20,9 @@ class Session : public weir::Session {
         product_(product),
         is_read_only_(is_read_only),
         markers_{"weir_commits", "(id varchar(64) not null primary key)", connection_,
-                 [this] { return open_apart(); }} {}
+                 [this] { return open_apart(); }} {
+    if (is_read_only && make() == Make::postgres) connection_.run("set default_transaction_read_only = on");
+  }
 
   bool in_transaction() noexcept override { return is_managed_ || is_manual_; }
   bool has_state() noexcept override { return in_transaction() || temporary_tables_.any(); }
@@ -94,7 +97,9 @@ class Session : public weir::Session {
   }
   std::unique_ptr<weir::Cursor> read(const weir::Sql& query, const weir::Schema& columns) override {
     require_unspoiled();
-    return open_cursor(connection_, one_query(query, product_.dialect), columns);
+    const kit::SqlStatement statement = one_query(query, product_.dialect);
+    if (is_read_only_ && writes_within(statement)) throw could_write();
+    return open_cursor(connection_, statement, columns);
   }
 
   std::optional<weir::Schema> describe_table(std::string_view table) override {
@@ -144,6 +149,8 @@ class Session : public weir::Session {
   }
 
  private:
+  Make make() const { return connection_.database->make; }
+
   std::unique_ptr<kit::PlainConnection> open_apart() const {
     if (product_.is_embedded) return nullptr;
     return std::make_unique<Connection>(connection_.context, connection_.database, product_.dialect);
@@ -160,8 +167,6 @@ class Session : public weir::Session {
   void require_loadable() {
     require_unspoiled();
     has_written_ = true;
-    if (!product_.cannot_load.empty())
-      throw Error("rows cannot be loaded through this driver").hint("{}", product_.cannot_load);
   }
 
   void admit(const kit::SqlStatement& statement) {
@@ -170,9 +175,32 @@ class Session : public weir::Session {
     if (kit::rolls_back(statement)) is_spoiled_ = false;
     require_unspoiled();
     if (is_manual_ && statement.controls_transaction && !kit::rolls_back(statement)) confirm_unspoiled();
-    if (is_read_only_ && !statement.controls_transaction && !adbc::only_reads(statement))
-      throw Error("the statement could write, and the connection is read_only")
-          .hint("use another connection");
+    if (is_read_only_ && !statement.controls_transaction &&
+        (!adbc::only_reads(statement) || writes_within(statement)))
+      throw could_write();
+    // No lock, marker or other session of this run would know of that database.
+    if (make() == Make::duckdb && kit::is_among(statement.word(0), {"attach", "explain", "prepare"}) &&
+        statement.has_word("attach"))
+      throw Error("ATTACH could lose rows that another connection commits")
+          .hint("give that database a connection of its own, and move rows with a data_flow");
+  }
+
+  static Error could_write() {
+    return Error("the statement could write, and the connection is read_only").hint("use another connection");
+  }
+
+  // As with nextval. DuckDB tells from the plan, but only in a transaction that began as read only.
+  bool writes_within(const kit::SqlStatement& query) const {
+    if (make() != Make::duckdb) return false;
+    Connection trial(connection_.context, connection_.database, product_.dialect);
+    trial.run("begin transaction read only");
+    try {
+      Statement(trial, "explain " + query.text, query.values).query();
+      return false;
+    } catch (const Error& error) {
+      // The query itself will meet any other error.
+      return error.message().find("read-only mode") != std::string::npos;
+    }
   }
 
   void execute(const kit::SqlStatement& statement, weir::Results& results) {
@@ -201,6 +229,7 @@ class Session : public weir::Session {
   }
 
   void run(const kit::SqlStatement& given, bool writes, weir::Results& results) {
+    if (!writes && make() == Make::postgres) require_no_oids(connection_, given);
     Statement statement(connection_, given.text, given.values);
     if (!writes || given.has_word("returning") || kit::is_among(given.word(0), {"call", "explain", "pragma"}))
       return give_rows(statement, results);

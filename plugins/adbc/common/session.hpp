@@ -15,8 +15,6 @@ struct Product {
   bool stages = false;
   // Spells a type in CREATE TABLE. With none, the driver makes tables.
   std::string (*declare)(weir::Type) = nullptr;
-  // Why no rows may be loaded, if that is so.
-  std::string_view cannot_load{};
 };
 
 std::unique_ptr<weir::Session> open_session(weir::Context context, std::shared_ptr<Database> database,

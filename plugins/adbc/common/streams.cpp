@@ -72,7 +72,8 @@ Importer::Importer(std::shared_ptr<const Owned<ArrowSchema>> given, weir::Schema
       wanted_(std::move(wanted)),
       builders_(native_.size()) {
   if (native_.size() != wanted_.size())
-    throw Error("the query's columns have changed since it was checked").hint("run again");
+    throw Error("the query's columns have changed since it was checked")
+        .hint("run again; a PIVOT must list its values with IN");
   for (size_t i = 0; i < native_.size(); ++i) conversions_.emplace_back(native_, i, wanted_[i].type, format);
 }
 

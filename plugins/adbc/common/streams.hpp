@@ -30,7 +30,10 @@ class Owned {
  public:
   Owned() = default;
   Owned(Owned&& other) noexcept : value_(std::exchange(other.value_, {})) {}
-  Owned& operator=(Owned&& other) noexcept { return std::swap(value_, other.value_), *this; }
+  Owned& operator=(Owned&& other) noexcept {
+    std::swap(value_, other.value_);
+    return *this;
+  }
   ~Owned() {
     if (value_.release != nullptr) value_.release(&value_);
   }

@@ -1,6 +1,7 @@
 #include <weir/kit/os.hpp>
 #include <weir/kit/server_sql.hpp>
 
+#include "duckdb_file.hpp"
 #include "engine.hpp"
 #include "session.hpp"
 
@@ -69,23 +70,16 @@ struct DuckDb : weir::Connector {
     return named.open(context, WEIR_OPEN_EXISTING);
   }
 
-  std::unique_ptr<Database> open_when_free(const weir::Context& context) const {
-    Options options{{"path", file()}};
+  std::unique_ptr<Database> open_file() const {
+    Options options{{"path", file()}, duckdb_true_types};
     // Other sessions of this run share it, so even a reader opens it to write, where it may.
     if (is_write_protected(file())) options.emplace_back("access_mode", "read_only");
-    using Clock = std::chrono::steady_clock;
-    const Clock::time_point deadline =
-        Clock::now() + std::chrono::seconds(std::clamp<int64_t>(lock_timeout, 0, 86'400));
-    for (;; std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
-      try {
-        return open_duckdb(options);
-      } catch (Error& error) {
-        if (error.message().find("Conflicting lock") == std::string::npos)
-          throw error.hint("check the connection's path");
-        context.stop_if_cancelled();
-        if (Clock::now() >= deadline)
-          throw error.of_kind(WEIR_PROBLEM_CONNECTION).hint("close that program, or raise lock_timeout");
-      }
+    // This would also upgrade an older file.
+    if (!kit::status_of(file())) options.emplace_back("storage_compatibility_version", "v1.5.0");
+    try {
+      return open_duckdb(options);
+    } catch (Error& error) {
+      throw error.hint("check the connection's path");
     }
   }
 
@@ -100,7 +94,11 @@ struct DuckDb : weir::Connector {
     const bool stands_in = !exists && (flags & WEIR_OPEN_TO_VALIDATE) != 0;
     return open_session(
         context,
-        stands_in ? open_duckdb({}) : Database::shared(identity(), [&] { return open_when_free(context); }),
+        stands_in
+            ? open_duckdb({duckdb_true_types})
+            : Database::shared(
+                  identity(),
+                  [&] { return open_duckdb_alone(context, lock_timeout, [this] { return open_file(); }); }),
         {.dialect = duckdb_dialect, .is_embedded = true, .stages = true, .declare = declaration_for}, flags);
   }
 };

@@ -12,6 +12,7 @@ std::unique_ptr<Database> open_duckdb(Options options) {
   options.emplace_back("enable_external_file_cache", "false");
   options.emplace_back("TimeZone", "UTC");
   return std::make_unique<Database>(
+      Make::duckdb,
       [](AdbcDriver* driver, AdbcError* error) {
         return duckdb_adbc_init(ADBC_VERSION_1_1_0, driver, error);
       },

@@ -21,60 +21,107 @@ std::string literal_path(const std::string& path) {
   return quote_text(escaped);
 }
 
+// What the file says of a column, and DuckDB's view of it hides.
+struct StoredColumn {
+  std::string name;  // DuckDB renames one that differs from another only in letter case
+  bool is_int96 = false;
+  bool is_too_long = false;  // it is or holds a decimal that DuckDB would give as a float
+};
+
+std::vector<StoredColumn> stored_columns(Connection& connection, const std::string& path) {
+  const Connection::Rows nodes = connection.run(weir::format(
+      "select name, type, coalesce(num_children, 0), (precision > 38)::int from parquet_schema({})",
+      literal_path(path)));
+  std::vector<StoredColumn> columns;
+  // After the root, each column is followed by all that it holds.
+  int64_t parts_to_come = 0;
+  for (size_t i = 1; i < nodes.size(); ++i) {
+    const std::vector<std::string>& node = nodes[i];
+    if (parts_to_come == 0) {
+      columns.push_back({node[0], node[1] == "INT96"});
+      parts_to_come = 1;
+    }
+    parts_to_come += std::stoll(node[2]) - 1;
+    if (node[3] == "1") columns.back().is_too_long = true;
+  }
+  return columns;
+}
+
 // One file's columns, and how each is asked for.
 class ParquetFile {
  public:
   ParquetFile(Connection& connection, const std::string& path)
-      // A folder such as year=2026 would add a column, or take the place of one.
-      : table_(weir::format("read_parquet({}, hive_partitioning = false)", literal_path(path))) {
-    for (auto& row : connection.run(
-             weir::format("select name from parquet_schema({}) where precision > 38", literal_path(path))))
-      too_long_.push_back(std::move(row[0]));
+      // A folder such as year=2026 would add a column, or take the place of one. No timestamp of DuckDB's has
+      // both the years and the nanoseconds of an INT96.
+      : table_(weir::format("read_parquet({}, hive_partitioning = false, int96_as = 'struct')",
+                            literal_path(path))),
+        stored_(stored_columns(connection, path)) {
     const Connection::Rows types = connection.run("select column_type from (describe from " + table_ + ")");
     Statement empty(connection, "from " + table_ + " limit 0");
     empty.query();
     for (const std::vector<std::string>& row : types) {
       const ArrowSchema& column = *(*empty.schema())->children[columns_.size()];
-      const std::optional<weir::Type> type = kit::find_type_of_arrow(column);
-      columns_.push_back({column.name, row[0] == "UUID" ? WEIR_UUID : type.value_or(weir::Type())});
-      as_text_.emplace_back(column.format[0] == '+' ? "to_json({})::varchar" : !type ? "{}::varchar" : "");
+      const StoredColumn& stored = stored_.at(columns_.size());
+      const std::string name = kit::quote_name(column.name, duckdb_dialect);
+      std::optional<weir::Type> type = kit::find_type_of_arrow(column);
+      if (row[0] == "UUID") type = WEIR_UUID;
+      Selection selection{name, name};
+      if (stored.is_int96 && std::string_view(column.format) == "+s") {
+        type = WEIR_TIMESTAMP;
+        selection.usual = selection.for_string = weir::format("{}['date'] || ' ' || {}['time']", name, name);
+      } else if (!type) {
+        selection.usual = selection.for_string =
+            weir::format(column.format[0] == '+' ? "to_json({})::varchar" : "{}::varchar", name);
+      } else if (std::string_view(column.format).starts_with("tsn")) {
+        // Only text holds every nanosecond.
+        selection.for_string = name + "::varchar";
+      }
+      columns_.push_back({stored.name.empty() ? column.name : stored.name, type.value_or(weir::Type())});
+      selections_.push_back(std::move(selection));
+      is_untyped_.push_back(row[0] == "\"NULL\"" || std::string_view(column.format) == "n");
     }
   }
 
   const weir::Schema& columns() const { return columns_; }
 
-  std::string query_for(const weir::Schema& wanted) const {
-    kit::Header header(weir::names_of(columns_));
-    const std::vector<std::string> names = weir::names_of(wanted);
+  // Unless they were declared, the wanted types are only another file's.
+  std::string query_for(const weir::Schema& wanted, bool is_declared) const {
     std::vector<std::string> chosen;
+    const std::vector<std::string> names = weir::names_of(wanted);
     for (const weir::Field& column : wanted) {
-      const std::vector<size_t> found = header.positions_of(column.name, names);
-      if (found.size() != 1) {
-        throw Error("it has {} column '{}'", found.empty() ? "no" : "more than one", column.name)
-            .hint("{}", kit::suggest(column.name, header.names(), "columns"));
+      const size_t position = position_of(column.name, names);
+      if (stored_[position].is_too_long)
+        throw Error("the column '{}' has more than 38 digits", column.name).hint("leave it out of 'columns'");
+      if (!is_declared && !is_untyped_[position] && columns_[position].type != column.type) {
+        throw Error("its column '{}' is {}, and the first file's is {}", column.name, columns_[position].type,
+                    column.type)
+            .hint("declare the type to read in 'columns'");
       }
-      chosen.push_back(expression_for(found[0], column.type));
+      const Selection& selection = selections_[position];
+      chosen.push_back(column.type.id == WEIR_STRING ? selection.for_string : selection.usual);
     }
     return weir::format("select {} from {}", weir::join(chosen), table_);
   }
 
  private:
-  std::string expression_for(size_t position, weir::Type wanted) const {
-    const weir::Field& column = columns_[position];
-    // DuckDB would give a float.
-    if (std::count(too_long_.begin(), too_long_.end(), column.name) != 0)
-      throw Error("the column '{}' has more than 38 digits", column.name).hint("leave it out of 'columns'");
-    const std::string name = kit::quote_name(column.name, duckdb_dialect);
-    if (!as_text_[position].empty()) return weir::format(as_text_[position], name);
-    // Only text holds every nanosecond.
-    return column.type.id == WEIR_TIMESTAMP7 && wanted.id == WEIR_STRING ? weir::format("{}::varchar", name)
-                                                                         : name;
+  struct Selection {
+    std::string usual;
+    std::string for_string;
+  };
+
+  size_t position_of(const std::string& name, const std::vector<std::string>& all_wanted) const {
+    kit::Header header(weir::names_of(columns_));
+    const std::vector<size_t> found = header.positions_of(name, all_wanted);
+    if (found.size() == 1) return found[0];
+    throw Error("it has {} column '{}'", found.empty() ? "no" : "more than one", name)
+        .hint("{}", kit::suggest(name, header.names(), "columns"));
   }
 
   std::string table_;
+  std::vector<StoredColumn> stored_;
   weir::Schema columns_;
-  std::vector<std::string_view> as_text_;  // for a type that weir lacks
-  std::vector<std::string> too_long_;
+  std::vector<Selection> selections_;
+  std::vector<bool> is_untyped_;  // it can hold only NULL
 };
 
 class ParquetSource : public weir::Component, public kit::ErrorPolicy {
@@ -100,7 +147,7 @@ class ParquetSource : public weir::Component, public kit::ErrorPolicy {
     try {
       const ParquetFile first(*connection_, files_.at(0));
       columns_ = declared_.empty() ? first.columns() : declared();
-      first_query_ = first.query_for(columns_);
+      first_query_ = first.query_for(columns_, !declared_.empty());
     } catch (Error& error) {
       throw error.within(files_.at(0)).at(paths_[0].node).may_appear_later();
     }
@@ -207,7 +254,7 @@ class ParquetSource : public weir::Component, public kit::ErrorPolicy {
     const ParquetFile file(connection_.value(), path);
     if (declared_.empty() && file.columns().size() > columns_.size())
       throw Error("it has more columns than '{}'", files_[0]).hint("name those to read in 'columns'");
-    return file.query_for(columns_);
+    return file.query_for(columns_, !declared_.empty());
   }
 
   void start(const weir::Context& context, const std::string& path) {

@@ -1,36 +1,27 @@
-#include <weir/kit/process.hpp>
 #include <weir/kit/sorter.hpp>
 #include <weir/kit/spelling.hpp>
 
 #include "engine.hpp"
 #include "loading.hpp"
 #include "reading.hpp"
-
-#include <filesystem>
+#include "spill_folder.hpp"
 
 namespace adbc {
 namespace {
 
-// A database of one component's own. What does not fit in memory waits in a folder, which goes with it.
+// A database of one component's own. It opens no files, as weir would not know what the flow had read.
 class Workspace : public weir::Object {
+  SpillFolder folder_;
+
  public:
   Workspace(const weir::Context& context, size_t memory_limit)
       : connection(context,
-                   open_duckdb({{"temp_directory", folder_.path},
-                                {"memory_limit", weir::format("{}B", memory_limit)}}),
+                   open_duckdb({{"temp_directory", folder_.path()},
+                                {"memory_limit", weir::format("{}B", memory_limit)},
+                                {"enable_external_access", "false"},
+                                duckdb_true_types}),
                    duckdb_dialect) {}
 
- private:
-  struct Folder : weir::Object {
-    ~Folder() override {
-      std::error_code left_behind;
-      std::filesystem::remove_all(path, left_behind);
-    }
-    std::string path = kit::make_scratch_folder();
-  };
-  Folder folder_;
-
- public:
   Connection connection;
 };
 
@@ -65,6 +56,10 @@ class Sql : public weir::Component, public kit::MemoryLimit {
       query_ = one_query(weir::Sql(context, sql_), duckdb_dialect);
       columns_ = describe_query(connection, query_, declared);
     } catch (const Error& error) {
+      if (error.message().find("disabled by configuration") != std::string::npos)
+        throw Error("the query can read only its inputs, and no file")
+            .at(sql_)
+            .hint("read the file with a source, and add that to 'inputs'");
       // Nothing that it lacks can appear later.
       throw Error("{}", error.message()).at(error.where()).at(sql_).hint("{}", error.advice());
     }
@@ -121,7 +116,7 @@ class Sql : public weir::Component, public kit::MemoryLimit {
     if (name.find('.') != std::string::npos)
       throw Error("'{}' cannot be the name of a table", name)
           .at(given.node)
-          .hint("write inputs: {{TABLE: OUTPUT}}");
+          .hint("write inputs: {TABLE: OUTPUT}");
     require_distinct_names(input_schema(input), given.node);
     connection.create_table(name, input_schema(input));
     tables_.push_back(open_bulk(connection, {name, input_schema(input)}, false));
