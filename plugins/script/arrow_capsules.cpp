@@ -47,15 +47,24 @@ Struct& within(py::handle capsule, const char* name) {
 
 class Importer {
  public:
-  Importer(const ArrowSchema& schema, const std::vector<std::string>& wanted)
+  Importer(const ArrowSchema& schema, const weir::Schema& wanted, const weir::Schema& given)
       : columns(wanted.size()), schema_(schema) {
     if (std::string_view(schema.format) != "+s")
       throw Error("each_batch gave one column, and not a table").hint("return a table");
     std::vector<std::string> names;
     for (int64_t i = 0; i < schema.n_children; ++i) names.emplace_back(schema.children[i]->name);
     for (size_t i = 0; i < wanted.size(); ++i) {
-      const size_t position = positions_.emplace_back(kit::require_name(names, wanted[i], nullptr));
-      columns[i].column.reset(kit::type_of_arrow(*schema.children[position]), 0);
+      const size_t position = positions_.emplace_back(kit::require_name(names, wanted[i].name, nullptr));
+      const weir::Type type = kit::type_of_arrow(*schema.children[position]);
+      const std::optional<size_t> before = weir::find_column(given, wanted[i].name);
+      const bool is_count = type.id == WEIR_INT64 && wanted[i].type.id == WEIR_TIMESTAMP7 && before &&
+                            given[*before].type.id == WEIR_TIMESTAMP7;
+      // One would pass for the other as hexadecimal digits.
+      if (type.has_views() && wanted[i].type.has_views() && type != wanted[i].type &&
+          std::string_view(schema.children[position]->format) != "n")
+        throw Error("each_batch gave {} for the {} column '{}'", type, wanted[i].type, wanted[i].name)
+            .hint("encode or decode it in the script");
+      columns[i].column.reset(is_count ? wanted[i].type : type, 0);
     }
   }
 
@@ -87,10 +96,10 @@ py::object to_arrow(const weir::Batch& batch) {
   }));
 }
 
-std::vector<Imported> from_arrow(py::handle table, const std::vector<std::string>& names) {
+std::vector<Imported> from_arrow(py::handle table, const weir::Schema& wanted, const weir::Schema& given) {
   if (py::hasattr(table, "__arrow_c_array__")) {
     const py::tuple capsules = table.attr("__arrow_c_array__")();
-    Importer importer(within<ArrowSchema>(py::object(capsules[0]), "arrow_schema"), names);
+    Importer importer(within<ArrowSchema>(py::object(capsules[0]), "arrow_schema"), wanted, given);
     importer.add(within<ArrowArray>(py::object(capsules[1]), "arrow_array"));
     return std::move(importer.columns);
   }
@@ -106,7 +115,7 @@ std::vector<Imported> from_arrow(py::handle table, const std::vector<std::string
   };
   Held<ArrowSchema> schema;
   require(stream.get_schema(&stream, &schema));
-  Importer importer(schema, names);
+  Importer importer(schema, wanted, given);
   while (true) {
     Held<ArrowArray> batch;
     require(stream.get_next(&stream, &batch));

@@ -16,7 +16,8 @@ struct Imported {
   weir::Faults faults;
 };
 
-// The named columns of a table, a record batch or a data frame, each in its own type.
-std::vector<Imported> from_arrow(py::handle table, const std::vector<std::string>& names);
+// The named columns of a table, a record batch or a data frame, each in its own type. One that is a
+// timestamp(7) in `given` may come back as the count that it went as.
+std::vector<Imported> from_arrow(py::handle table, const weir::Schema& wanted, const weir::Schema& given);
 
 }  // namespace script

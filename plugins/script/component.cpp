@@ -85,8 +85,10 @@ class Component : public weir::Component, public Script, public kit::ErrorPolicy
       const py::object rows = py::module_::import("builtins").attr("zip")(*columns);
       const py::tuple results =
           runtime("transform_rows")(names["each_row"], list_of(weir::names_of(batch.schema())), rows,
-                                    list_of(owner_.names_), owner_.code());
+                                    list_of(owner_.names_), owner_.code(), owner_.run_state());
       const py::dict failures = results[2];
+      const py::set writers = results[3];
+      const auto has_written = [&](size_t row) { return writers.contains(sources_[row]); };
       sources_.clear();
       weir::Faults faults;
       for (const py::handle source : py::list(results[0])) {
@@ -94,19 +96,29 @@ class Component : public weir::Component, public Script, public kit::ErrorPolicy
           faults.push_back({sources_.size(), WEIR_FAULT_ERROR, py::str(failures[source])});
         sources_.push_back(source.cast<uint32_t>());
       }
-      errors_.add("", faults);
+      add_faults("", faults, has_written);
       for (size_t i = 0; i < built_.size(); ++i) {
         built_[i].reset(type_of(i), sources_.size());
         from_python(py::object(py::list(results[1])[i]), built_[i], faults);
-        errors_.add(owner_.names_[i], faults);
+        add_faults(owner_.names_[i], faults, has_written);
         made_.push_back(built_[i].finish());
       }
     }
 
     void run_batch(py::dict& names, const weir::Batch& batch) {
-      const py::object result = names["each_batch"](to_arrow(batch));
-      if (owner_.names_.empty()) return;
-      imported_ = from_arrow(result, owner_.names_);
+      const auto count_writes = [this] { return owner_.run_state().attr("sql_writes").cast<size_t>(); };
+      const size_t writes_before = count_writes();
+      const py::object given = to_arrow(batch);
+      const py::object result = names["each_batch"](given);
+      if (owner_.names_.empty()) {
+        if (result.is_none() || result.is(given)) return;
+        throw Error("each_batch returned something, and there are no 'columns' to take from it")
+            .hint("declare them, or return None; only each_row can drop or add rows");
+      }
+      const bool has_written = count_writes() != writes_before;
+      weir::Schema wanted;
+      for (const auto& column : owner_.declared_) wanted.push_back({column.name, column.value});
+      imported_ = from_arrow(result, wanted, batch.schema());
       conversions_.clear();
       for (size_t i = 0; i < imported_.size(); ++i) {
         auto& [column, faults] = imported_[i];
@@ -118,8 +130,22 @@ class Component : public weir::Component, public Script, public kit::ErrorPolicy
         alone.add(column.finish());
         made_.push_back(
             conversions_.emplace_back(own, 0, type_of(i)).apply({own, alone.batch(batch.rows())}, faults));
-        errors_.add(owner_.names_[i], faults);
+        add_faults(owner_.names_[i], faults, [has_written](size_t /*row*/) { return has_written; });
       }
+    }
+
+    // A row that is set aside must have left nothing in the database.
+    void add_faults(const std::string& column, weir::Faults& faults,
+                    const std::function<bool(size_t row)>& has_written) {
+      for (const weir::Fault& fault : faults) {
+        const bool is_cut = fault.kind == WEIR_FAULT_TRUNCATION;
+        if ((is_cut ? owner_.on_truncation : owner_.on_error) != "redirect" || !has_written(fault.row))
+          continue;
+        throw Error("{}; the row cannot be redirected, as sql() has already written for it", fault.message)
+            .of_kind(WEIR_PROBLEM_DATA)
+            .hint("check a row before writing, or write with a db_command after the script");
+      }
+      errors_.add(column, faults);
     }
 
     weir::Type type_of(size_t made) const { return owner_.declared_[made].value; }

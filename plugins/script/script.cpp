@@ -72,6 +72,7 @@ Script::~Script() {
   // Its functions refer to it, so files that it left open would otherwise never be closed.
   if (names_) PyDict_Clear(names_->ptr());
   names_.reset();
+  run_state_ = {};
   *services_ = {};
   PyGILState_Release(lock);
 }
@@ -108,14 +109,10 @@ void Script::start(const weir::Context& context) {
     services_->context = context;
     services_->database = database;
     for (const auto& input : inputs_) names[py::str(input.name)] = to_python(context.value(input.value));
-    const py::cpp_function log([services = services_](const std::string& text, bool is_warning) {
-      if (services->context)
-        is_warning ? services->context->warn("{}", text) : services->context->info("{}", text);
-    });
     const py::cpp_function execute([services = services_](const py::list& texts, const py::tuple& values) {
       return services->execute(texts, values);
     });
-    names = runtime("start")(code(), names, log, execute);
+    names = runtime("start")(code(), names, run_state_, execute);
   });
 }
 
@@ -125,8 +122,22 @@ void Script::with_names(const weir::Context& context, const std::function<void(p
       if (!names_) {
         services_ = std::make_shared<Services>();
         names_.emplace();
+        run_state_ =
+            runtime("Run")(py::cpp_function([services = services_](const std::string& text, bool is_warning) {
+              if (services->context)
+                is_warning ? services->context->warn("{}", text) : services->context->info("{}", text);
+            }));
       }
-      body(*names_);
+      run_state_.attr("enter")();
+      try {
+        body(*names_);
+      } catch (...) {
+        // A script that was stopped by force can run no more lines.
+        if (context.cancelled()) PyEval_SetTrace(nullptr, nullptr);
+        run_state_.attr("leave")();
+        throw;
+      }
+      run_state_.attr("leave")();
     });
     if (services_->failure)
       throw Error(*services_->failure).hint("a script cannot go on after its SQL has failed");

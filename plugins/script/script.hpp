@@ -32,6 +32,8 @@ class Script {
   void start(const weir::Context& context);
   // Calls `body` with the script's names, and the interpreter's lock.
   void with_names(const weir::Context& context, const std::function<void(py::dict& names)>& body);
+  // The Run of runtime.py. Only for a `body`.
+  const py::object& run_state() const { return run_state_; }
   const std::string& code() const { return code_.value; }
 
  private:
@@ -46,6 +48,7 @@ class Script {
   weir::ConnectionName connection_;
   std::shared_ptr<Services> services_;
   std::optional<py::dict> names_;
+  py::object run_state_;
 };
 
 weir::Declarations declare_component();

@@ -70,6 +70,12 @@ void from_python(py::handle values, kit::ColumnBuilder& out, weir::Faults& fault
     try {
       if (value.is_none()) {
         out.set_null(row);
+      } else if (PyBytes_Check(value.ptr()) != (out.type().id == WEIR_BYTES)) {
+        // It would pass as hexadecimal digits.
+        out.set_null(row);
+        faults.push_back({row, WEIR_FAULT_ERROR,
+                          weir::format("a {} is not a valid {}; use encode() or decode()",
+                                       Py_TYPE(value.ptr())->tp_name, out.type())});
       } else if (PyUnicode_CheckExact(value.ptr()) || PyLong_CheckExact(value.ptr()) ||
                  PyFloat_CheckExact(value.ptr())) {
         kit::parse_into(std::string(py::str(value)), {}, out, row, faults);

@@ -7,8 +7,6 @@ import unittest
 from flows import VALUES, Flows
 
 DATABASE = {"connections": {"db": {"type": "sqlite", "path": "a.db"}}}
-# Python has only microseconds.
-FINEST = "23:59:59.999999999"
 COUNT = {"type": "generator_source", "rows": 3}
 OUT = {"type": "json_destination", "path": "out.jsonl", "if_exists": "overwrite"}
 
@@ -31,7 +29,7 @@ class Scripts(Flows):
             | {
                 name: values[kind][row]
                 for name, kind in columns.items()
-                if row < len(values[kind]) and values[kind][row] != FINEST
+                if row < len(values[kind])
             }
             for row in range(10)
         ]
@@ -84,6 +82,26 @@ class Task(Scripts):
     def test_a_loop_is_interrupted(self):
         self.script("while True:\n try: pass\n except Exception: pass", 1, timeout="1s")
         self.assertIn("timed out", self.log)
+        inner = "while True:\n try:\n  while True:\n   try: sum(range(1000))\n   except: pass\n"
+        self.script(inner + " except: pass", 1, timeout="1s")
+        self.assertIn("timed out", self.log)
+
+    def test_print_writes_to_a_file(self):
+        self.script("with open('n.txt', 'w') as f: print('count', 5, sep='=', end=';', file=f)")
+        self.assertEqual(self.read("n.txt"), "count=5;")
+
+    def test_secrets_are_masked_however_they_are_printed(self):
+        secret = {"type": "string", "sensitive": True, "default": "swordfish"}
+        self.script(
+            "import logging, pprint, sys\npprint.pprint({'pretty': p})\n"
+            "logging.warning('login %s', p)\nsys.stdout.write('last ' + p)\n"
+            "for part in 'parts ', p[:4], p[4:], '\\n': sys.stderr.write(part)",
+            package={"parameters": {"password": secret}},
+            inputs={"p": "password"},
+        )
+        self.assertNotIn("swor", self.log)
+        for words in "pretty", "login", "last", "parts":
+            self.assertIn(words, self.log)
 
     def test_passes_in_parallel_keep_their_own_names(self):
         script = {
@@ -127,17 +145,51 @@ class Rows(Scripts):
         self.assertIn("each_row gave no value for 'x'", self.log)
 
     def test_every_type(self):
-        self.keeps_every_type(
-            "def each_row(row): pass", [kind for kind in VALUES if kind != "timestamp(7)"]
-        )
+        self.keeps_every_type("def each_row(row): pass", VALUES)
+
+    def test_what_it_returns_counts_without_columns(self):
+        keep = "def keep(row):\n if row['n'] != 2: yield row\n"
+        self.assertEqual(self.through(keep + "def each_row(row): return keep(row)"), [[1], [3]])
+        text = "def each_row(row): return [row] * (row['n'] - 1)"
+        self.assertEqual(self.through(text), [[2], [3], [3]])
+        self.assertEqual(self.through("def each_row(row): return row"), [[1], [2], [3]])
+
+    def test_a_result_that_would_be_lost_is_an_error(self):
+        for text, words in {
+            "def each_row(row): return False": "returned a bool",
+            "async def each_row(row): pass": "returned a coroutine",
+            "def each_row(row): return [1]": "give a dict",
+            "def each_row(row): row['n'] = 0": "'n', which is not in 'columns'",
+            "def each_row(row): return {'m': 0}": "'m', which is not in 'columns'",
+            "def each_batch(batch): return []": "no 'columns'",
+        }.items():
+            self.through(text, 1, on_error="redirect")
+            self.assertIn(words, self.log)
+
+    def test_a_value_is_stored_as_what_it_is(self):
+        text = "import enum\nclass C(str, enum.Enum): A = 'a'\n"
+        text += "def each_row(row): row['v'] = [C.A, b'b', 'c'][row['n'] - 1]"
+        rows = self.through(text, columns={"v": "string"}, on_error="redirect")
+        self.assertEqual(rows, [[1, "a"], [3, "c"]])
+        self.through("def each_row(row): row['v'] = 'cafe'", 1, columns={"v": "bytes"})
+        self.assertIn("encode()", self.log)
+
+    def test_a_row_that_has_written_is_not_redirected(self):
+        self.script("sql('create table t (n)')", package=DATABASE, connection="db")
+        for statement, code in ("insert into t values (?)", 1), ("select ?", 0):
+            text = f"def each_row(row):\n sql('{statement}', row['n'])\n 1 / (row['n'] - 2)"
+            script = {"type": "script", "code": text, "connection": "db", "on_error": "redirect"}
+            parts = COUNT, script, OUT, OUT | {"path": "bad.jsonl", "input": "c1.error"}
+            named = [{"name": f"c{number}", **keys} for number, keys in enumerate(parts)]
+            self.task({"type": "data_flow", "components": named}, code, **DATABASE)
+            self.assertEqual("cannot be redirected" in self.log, code == 1)
+        self.assertEqual([row["n"] for row in self.lines("bad.jsonl")], [2])
+        self.script("assert sql('select n from t') == []", package=DATABASE, connection="db")
 
 
 class Batches(Scripts):
     def test_every_type(self):
-        self.keeps_every_type(
-            "def each_batch(batch): return batch",
-            [kind for kind in VALUES if kind != "timestamp(7)"],
-        )
+        self.keeps_every_type("def each_batch(batch): return batch", VALUES)
 
 
 @unittest.skipUnless("WEIR_TEST_ARROW" in os.environ, "./dev test arrow installs it")
@@ -150,7 +202,7 @@ class Polars(Scripts):
     def test_every_type(self):
         self.keeps_every_type(
             "import polars\ndef each_batch(batch): return polars.DataFrame(batch)",
-            [kind for kind in VALUES if kind not in ("timestamp(7)", "uuid")],
+            [kind for kind in VALUES if kind != "uuid"],
         )
 
     def test_columns_are_converted_and_batches_may_be_kept(self):
