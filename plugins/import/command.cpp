@@ -50,7 +50,8 @@ struct Import : weir::Command {
 
     options.paths = PathMap(map);
     Project project = read_project(file);
-    configure(project, options);
+    configure(project, options,
+              weir::ascii_lower(file).ends_with(".dtsx") ? project.packages.data() : nullptr);
     Conversion conversion = convert(project, options);
     for (const auto& [name, text] : conversion.files) {
       const std::string path = std::filesystem::path(folder) / name;

@@ -51,7 +51,8 @@ std::string ConnectionString::get(std::initializer_list<std::string_view> keys) 
 std::string ConnectionString::take_password() {
   std::string password = get({"password", "pwd"});
   std::erase_if(entries_, [](const auto& entry) {
-    return same_name(entry.first, "password") || same_name(entry.first, "pwd");
+    return same_name(entry.first, "password") || same_name(entry.first, "pwd") ||
+           holds_password(entry.second);
   });
   return password;
 }
@@ -107,8 +108,23 @@ std::string ConnectionString::text() const {
   return weir::join(parts, ";");
 }
 
-bool holds_password(const std::string& value) {
-  return has(value, ";") && !ConnectionString(value).get({"password", "pwd", "accountkey"}).empty();
+bool holds_password(std::string_view value) {
+  const std::string text = ';' + replaced(replaced(weir::ascii_lower(value), " ", ""), "\"", ";");
+  for (const std::string_view key : {";password=", ";pwd=", ";accountkey="}) {
+    for (size_t at = 0; (at = text.find(key, at)) != std::string::npos; ++at) {
+      // In an expression the value may be added later; a quoted one starts after the quote.
+      const std::string rest = text.substr(at + key.size(), 2);
+      const bool is_quoted = has(weir::ascii_lower(value), format("{}\"", key.substr(1))) &&
+                             rest.size() == 2 && !has(";+", rest.substr(1));
+      if (is_quoted || (!rest.empty() && rest[0] != ';' && rest != "'" && rest != "{")) return true;
+    }
+  }
+  return false;
+}
+
+bool seems_secret(const std::string& name, const std::string& value) {
+  const std::string lower = weir::ascii_lower(name);
+  return holds_password(value) || (!value.empty() && (lower.ends_with("password") || lower.ends_with("pwd")));
 }
 
 }  // namespace ssis

@@ -27,6 +27,8 @@ class ConnectionString {
 };
 
 // Whether a value looks like one with a password in it.
-bool holds_password(const std::string& value);
+bool holds_password(std::string_view value);
+// Or whether its name says that it is one.
+bool seems_secret(const std::string& name, const std::string& value);
 
 }  // namespace ssis

@@ -14,6 +14,7 @@ struct Heritage {
   bool is_in_transaction = false;
   bool tolerates_errors = true;  // it and all around it
   bool may_follow_work = false;
+  bool is_delayed = false;
 };
 
 bool is_container(const Element& part) { return kind_of(part).starts_with("STOCK:"); }
@@ -143,7 +144,9 @@ class ControlFlow {
       Yaml precedence = precedence_of(incoming);
       const std::list<Yaml>& after = precedence["after"].entries();
       const std::string only = after.empty() ? opening : after.size() == 1 ? after.front().text() : "";
-      if (only == above && (after.empty() || !only.empty())) {
+      const bool follows_tolerated =
+          !tasks.entries().empty() && Yaml(tasks.entries().back())["continue_on_error"].is_set();
+      if (only == above && (after.empty() || !only.empty()) && !follows_tolerated) {
         precedence = {};
       } else if (after.size() < 2) {
         precedence["after"] = !after.empty()    ? Yaml(after.front())
@@ -209,8 +212,12 @@ class ControlFlow {
     Elements all = own;
     all.insert(all.end(), heritage.handlers.begin(), heritage.handlers.end());
     heritage.handlers = all;
-    std::erase_if(heritage.handlers, [](const Element* handler) {
-      return !kit::is_among(handler->get("EventName"), {"OnPreExecute", "OnPostExecute", "OnTaskFailed"});
+    // A failure that is tolerated never reaches this part, so those within it must run its OnError.
+    const bool absorbs_errors = heritage.tolerates_errors && !heritage.is_in_transaction;
+    std::erase_if(heritage.handlers, [absorbs_errors](const Element* handler) {
+      const std::string event = handler->get("EventName");
+      return event == "OnError" ? !absorbs_errors
+                                : !kit::is_among(event, {"OnPreExecute", "OnPostExecute", "OnTaskFailed"});
     });
     const bool is_task = &part != &package_.root && !is_container(part);
     std::map<std::string, Elements> by_key;
@@ -254,7 +261,9 @@ class ControlFlow {
       out = convert_task(package_, task);
       // SSIS only warns of a file that is not there yet.
       const std::string text = out.document();
-      if (heritage.may_follow_work && (kind == "FileSystemTask" || has(text, "type: flat_file_source")))
+      const bool reads_file = kind == "FileSystemTask" || has(text, "_source\n") || has(text, "_source,");
+      if (heritage.may_follow_work && !heritage.is_delayed && reads_file &&
+          (kind == "FileSystemTask" || has(text, "path:")))
         out["delay_validation"] = "true";
       return out;
     }
@@ -267,7 +276,8 @@ class ControlFlow {
     if (kind == "STOCK:FOREACHLOOP" && has_no_error_limit(task) && !heritage.tolerates_errors &&
         !heritage.is_in_transaction)
       out["on_item_failure"] = "continue";
-    if (kind == "STOCK:FOREACHLOOP" && (out["files"].is_set() && heritage.may_follow_work))
+    // Its variables have no values before it runs.
+    if (kind == "STOCK:FOREACHLOOP" && !std::exchange(heritage.is_delayed, true))
       out["delay_validation"] = "true";
     heritage.may_follow_work = heritage.may_follow_work || kind != "STOCK:SEQUENCE";
     if (package_.root.number("MaxConcurrentExecutables") == 1) out["max_parallel"] = "1";
@@ -282,7 +292,10 @@ class ControlFlow {
     out["name"] = task_name(task);
     out["type"] = "sequence";
     out.merge(precedence);
-    const bool fails_others = task.is("FailParentOnFailure") || task.is("FailPackageOnFailure");
+    bool fails_others = task.is("FailParentOnFailure");
+    task.walk([&fails_others](const Element& part) {
+      fails_others = fails_others || (part.tag == "Executable" && part.is("FailPackageOnFailure"));
+    });
     if ((heritage.tolerates_errors || keeps_errors_to_itself(task)) && !fails_others &&
         !heritage.is_in_transaction)
       out["continue_on_error"] = "true";

@@ -2,9 +2,11 @@
 
 #include <weir/kit/os.hpp>
 
+#include "connection_string.hpp"
 #include "connections.hpp"
 #include "overrides.hpp"
 #include "tasks.hpp"
+#include "types.hpp"
 
 #include <filesystem>
 #include <fstream>
@@ -81,8 +83,8 @@ Yaml add_configurations(Package& package, bool has_files, Yaml& blockers) {
             .hint("make parameters of what that sets, and give them in an --env file");
       const std::string name = package.variable(target);
       const std::string type = package.type_of(target).string();
-      Yaml saved = package.variables_of(package.root)[name];
-      const std::string value = saved.entries().empty() ? saved.text() : saved["value"].text();
+      const std::string saved = package.saved_text(target);
+      const std::string value = holds_password(saved) ? "" : respell(saved, package.type_of(target));
       variables[name]["type"] = type;
       if (is_from_parent(*configuration)) {
         package.parameters[parent_parameter(*configuration)]["type"] = type;
@@ -165,15 +167,19 @@ void blame_callers(std::vector<Converted>& packages) {
 
 }  // namespace
 
-void configure(Project& project, const Options& options) {
+void configure(Project& project, const Options& options, const Project::Package* named) {
   for (Project::Package& package : project.packages) {
-    Texts files = options.configuration_files;
+    Texts files = named == nullptr || named == &package ? options.configuration_files : Texts();
+    const bool uses_own = files.empty();
     package.is_configured = true;
     for (const Element* configuration : configurations_of(package.root)) {
-      if (!is_in_file(*configuration)) continue;
+      // A saved password would be only a fallback.
+      if (seems_secret(variable_set_by(*configuration), "saved"))
+        set_property(project, package.root, configuration->get("ConfigurationVariable"), "");
+      if (!is_in_file(*configuration) || !uses_own) continue;
       const std::string found = find_configuration_file(project, *configuration, options);
       if (!found.empty()) files.push_back(found);
-      if (found.empty() && options.configuration_files.empty()) package.is_configured = false;
+      if (found.empty()) package.is_configured = false;
     }
     for (const std::string& file : files) {
       for (const std::string& path : apply_configuration_file(project, package.root, file))

@@ -37,8 +37,9 @@ struct Conversion {
   std::map<std::string, std::string> secrets;  // by environment variable
 };
 
-// Sets the values of each package's configuration files, and of those in the options.
-void configure(Project& project, const Options& options);
+// Sets the values of each package's configuration files. Those in the options take their place, for the
+// package that is named or else for all.
+void configure(Project& project, const Options& options, const Project::Package* named);
 
 Conversion convert(const Project& project, const Options& options);
 

@@ -118,14 +118,18 @@ void convert_command(Step& step) {
 
 // The query that SSIS asks for each key is the same as the whole, unless someone has edited it.
 void require_plain_equality(const Element& lookup) {
-  const std::string query = weir::ascii_lower(lookup.get("SqlCommandParam"));
-  const size_t start = query.rfind(") [reftable]");
-  const std::string condition = start == std::string::npos ? query : query.substr(start + 1);
-  if (lookup.number("CacheType") == 0 || query.empty() ||
-      (start != std::string::npos && condition.find_first_of("<>(") == std::string::npos &&
-       !has(condition, " or ") && !has(condition, " between ") && !has(condition, " like ") &&
-       !has(condition, "order by")))
-    return;
+  const auto squeezed = [&lookup](const char* property) {
+    std::string text = weir::ascii_lower(lookup.get(property));
+    std::erase_if(text, [](char letter) { return std::isspace(static_cast<uint8_t>(letter)) != 0; });
+    return text;
+  };
+  const std::string query = squeezed("SqlCommandParam");
+  const std::string start = format("select*from({})[reftable]where", squeezed("SqlCommand"));
+  bool is_plain = query.starts_with(start) && query.ends_with('?');
+  for (const std::string& term :
+       weir::split(replaced(query.substr(std::min(start.size(), query.size())), "?and", "?;"), ';'))
+    is_plain = is_plain && term.starts_with("[reftable].[") && term.substr(term.find(']', 12) + 1) == "=?";
+  if (lookup.number("CacheType") == 0 || query.empty() || is_plain) return;
   throw Error("its query for each key has been edited").hint("use a lookup with `range`");
 }
 
@@ -294,7 +298,8 @@ void convert_fuzzy_lookup(Step& step) {
     const bool is_exact = column->number("JoinType") == 1;
     if (!is_exact) scores[column->get("lineageId")] = score;
     if (is_exact || column->get("MinSimilarity", "0") != "0")
-      conditions.push_back(is_exact ? ours + " = " + theirs : score + " >= " + column->get("MinSimilarity"));
+      conditions.push_back(is_exact ? format("{} = {}", ours, theirs)
+                                    : format("{} >= {}", score, column->get("MinSimilarity")));
   }
   Texts terms;
   for (const auto& [lineage, score] : scores) terms.push_back(score);

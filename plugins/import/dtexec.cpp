@@ -55,7 +55,7 @@ struct Reader : weir::Command {
   uint32_t run(const Texts& arguments) override {
     Project project = read_project(arguments.at(0));
     const Options options = options_for_running();
-    configure(project, options);
+    configure(project, options, nullptr);
     Texts again(arguments.begin() + 1, arguments.end());
     std::replace(again.begin(), again.end(), arguments[0],
                  translate(project, project.packages[0].file, options));
@@ -146,7 +146,7 @@ struct Request {
     if (!name.empty()) settings.emplace_back(replaced(name, "$Sensitive::", ""), given);
   }
 
-  static std::string path_of_parameter(std::string name) {
+  static std::string path_of_parameter(const std::string& name) {
     if (name.starts_with("$ServerOption::")) return "";
     if (const size_t start = name.find("CM."); start == 0 || (start == 10 && name.starts_with('$')))
       return format("\\Package.Connections[{}]{}", name.substr(start + 3, name.rfind('.') - start - 3),
@@ -210,7 +210,7 @@ struct Dtexec : weir::Command {
     if_it_fails = not_loaded;
     if (package->refusal) throw Error(*package->refusal).within(package->file);
     if_it_fails = failed;
-    configure(project, options);
+    configure(project, options, package);
     for (const auto& [path, value] : request.settings) {
       if (!set_property(project, const_cast<Element&>(package->root), path, value))
         throw Error("{} cannot be set", path).hint("check that the package has it");

@@ -50,6 +50,9 @@ struct FlatFile {
     const bool is_unused = std::none_of(columns.begin(), columns.end(),
                                         [](const Element* column) { return column->is("TextQualified"); });
     has_quote = !quote.empty() && quote != "<none>" && !is_unused;
+    if (has_quote && !std::all_of(columns.begin(), columns.end(),
+                                  [](const Element* column) { return column->is("TextQualified"); }))
+      package.note(format("The text qualifier of '{}' now holds for all of its columns.", manager.name()));
     if (has_quote && quote.size() > 1) {
       package.note(format("A text qualifier of more than one sign, {}, is left out.", quote));
       has_quote = false;
@@ -69,9 +72,8 @@ struct FlatFile {
 // What SSIS reads an empty field as, unless it retains NULLs.
 std::string value_of_empty(weir::Type type) {
   if (type.is_number()) return "0";
-  if (type.has_date())
-    return format("({})\"{}\"", cast_name(type), type.id == WEIR_DATE ? "1753-01-01" : "1899-12-30");
-  return type.id == WEIR_BOOL ? "FALSE" : "";
+  if (type.has_date()) return type.id == WEIR_DATE ? "1753-01-01" : "1899-12-30";
+  return type.id == WEIR_BOOL ? "False" : "";
 }
 
 void add_locale(Yaml& component, const Step& step, const std::vector<weir::Type>& types) {
@@ -88,6 +90,12 @@ void convert_flat_source(Step& step) {
   Stream stream;
   Yaml columns;
   Yaml filled;
+  Yaml converted;
+  // A bad value that is ignored must stay NULL, so empty fields are filled in while they are text.
+  const Elements made = output.all("outputColumn");
+  const bool fills_text = !retains_nulls && std::all_of(made.begin(), made.end(), [](const Element* column) {
+    return column->get("errorRowDisposition") == "IgnoreFailure" || type_of_column(*column).id == WEIR_STRING;
+  });
   std::vector<weir::Type> types;
   const std::string file_column = step.xml.get("FileNameColumnName");
   // Fields are taken by their place, whatever the header calls them.
@@ -101,8 +109,13 @@ void convert_flat_source(Step& step) {
                                                : stream.add((*used)->get("lineageId"),
                                                             file.is_fixed ? field->name() : (*used)->name());
     columns[name] = type.string();
-    if (!retains_nulls && !value_of_empty(type).empty())
-      filled[name] = format("REPLACENULL({}, {})", quote_column(name), value_of_empty(type));
+    const std::string empty = value_of_empty(type);
+    if (retains_nulls || empty.empty()) continue;
+    filled[name] = fills_text
+                       ? format(R"({} == "" ? "{}" : {})", quote_column(name), empty, quote_column(name))
+                       : format("REPLACENULL({}, {})", quote_column(name),
+                                type.is_number() ? empty : format("({})\"{}\"", cast_name(type), empty));
+    if (fills_text) converted[name] = std::exchange(columns[name], "string");
   }
   Yaml& source = step.add("flat_file_source", stream);
   source.merge(file.settings);
@@ -111,8 +124,15 @@ void convert_flat_source(Step& step) {
   const int64_t skipped = file.data.number("HeaderRowsToSkip") +
                           (file.data.is("ColumnNamesInFirstDataRow") ? 1 : 0) +
                           file.data.number("DataRowsToSkip");
-  source["skip_rows"] = std::to_string(skipped);
-  source["skip_footer"] = "0";
+  if (file.data.number("HeaderRowsToSkip") > 0 &&
+      file.data.decoded("HeaderRowDelimiter").find_first_of("\r\n") == std::string::npos)
+    throw Error("the rows that it skips do not end in a line break");
+  if (file.line_ending == "none" && skipped > 0)
+    throw Error("it skips rows in a file with no line breaks").hint("filter them out by `line_column`");
+  if (file.line_ending != "none") {
+    source["skip_rows"] = std::to_string(skipped);
+    source["skip_footer"] = "0";
+  }
   source["empty_rows"] = "keep";
   if (!retains_nulls || file.is_fixed) source["empty_is_null"] = "false";
   if (!file.is_fixed &&
@@ -128,6 +148,12 @@ void convert_flat_source(Step& step) {
   source["columns"] = columns;
   const Stream as_read = stream;
   step.derive(stream, filled, "empty fields");
+  if (converted.is_set()) {
+    Yaml& conversion = step.add("data_conversion", stream, "types");
+    conversion["columns"] = converted;
+    conversion["on_error"] = "ignore";
+    add_locale(conversion, step, types);
+  }
   step.give(output, stream);
   step.give_errors(as_read, redirects);
 }
@@ -187,7 +213,9 @@ bool add_sheet(Step& step, Yaml& component) {
 // For a source whose columns are found by name.
 void add_named_columns(Step& step, const Element& output, Yaml& source, Stream& stream) {
   for (const Element* column : output.all("outputColumn")) {
-    const std::string name = Step::external_name(output, *column);
+    std::string name = Step::external_name(output, *column);
+    // Excel's provider writes # for a point.
+    if (source["type"].text() == "excel_source") name = replaced(name, "#", ".");
     stream.columns.push_back({column->get("lineageId"), name});
     source["columns"][name] = type_of_column(*column).string();
   }
@@ -246,6 +274,9 @@ void convert_xml_source(Step& step) {
     source["rows"] = output->name();
     source["on_missing_column"] = "ignore";
     add_named_columns(step, own, source, stream);
+    for (const Element* column : own.all("outputColumn")) {
+      if (Step::external_name(own, *column) == "text") source["from"]["text"] = "text()";
+    }
   }
   step.give_errors(stream, false);
 }

@@ -249,7 +249,11 @@ std::vector<std::pair<std::string, std::string>> Step::mapped_columns(const Stre
 }
 
 int64_t Step::locale() const {
-  return xml.number("localeId", -1) > 0 ? xml.number("localeId") : package.root.number("LocaleID", 1033);
+  int64_t innermost = 1033;
+  for (const Element* scope : package.scopes()) {
+    if (const int64_t own = scope->number("LocaleID", scope->number("localeId")); own > 0) innermost = own;
+  }
+  return innermost;
 }
 
 Flow::Flow(Package& given_package, const Element& given_task) : package(given_package), task(given_task) {

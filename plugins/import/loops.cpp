@@ -1,22 +1,49 @@
+#include <weir/kit/sql_text.hpp>
+
 #include "tasks.hpp"
 
 namespace ssis {
 
 namespace {
 
-// Whether a task outside the loop could see what the last pass left in the variable.
-bool is_used_outside(const Element& part, const Element& loop, const std::string& variable) {
-  if (&part == &loop || part.tag == "Variable" || part.tag == "ConnectionManager" ||
-      part.tag == "DesignTimeProperties")
-    return false;
-  const std::string bare = '@' + variable.substr(variable.rfind(':') + 1);
-  const auto names_it = [&](const auto& entry) {
-    return has(entry.second, variable) || has(entry.second, bare);
+bool mentions(const Element& part, const Texts& names) {
+  const auto is_in = [&names](const std::string& text) {
+    return std::any_of(names.begin(), names.end(),
+                       [&text](const std::string& name) { return has(weir::ascii_lower(text), name); });
   };
-  return has(part.text, variable) || std::any_of(part.attributes.begin(), part.attributes.end(), names_it) ||
-         std::any_of(part.expressions.begin(), part.expressions.end(), names_it) ||
+  const auto is_in_entry = [&is_in](const auto& entry) { return is_in(entry.second); };
+  return is_in(part.text) || std::any_of(part.attributes.begin(), part.attributes.end(), is_in_entry) ||
+         std::any_of(part.expressions.begin(), part.expressions.end(), is_in_entry);
+}
+
+// Each way to refer to the variable, or to a variable or connection manager that depends on it.
+Texts carriers_of(const Element& root, const std::string& variable) {
+  Texts names{weir::ascii_lower(variable), weir::ascii_lower('@' + variable.substr(variable.rfind(':') + 1))};
+  std::set<const Element*> seen;
+  for (size_t count = 0; count < names.size();) {
+    count = names.size();
+    root.walk([&](const Element& part) {
+      const bool is_variable = part.tag == "Variable";
+      const std::string own =
+          is_variable ? part.get("Namespace") + "::" + part.name() : '[' + part.name() + ']';
+      if (!(is_variable || part.tag == "ConnectionManager") || !(own == variable || mentions(part, names)) ||
+          !seen.insert(&part).second)
+        return;
+      for (const std::string& name :
+           {own, part.get("DTSID", own), is_variable ? '@' + part.name() : part.name()})
+        names.push_back(weir::ascii_lower(name));
+    });
+  }
+  return names;
+}
+
+// Whether a task outside the loop could see what the last pass left in one of these.
+bool is_used_outside(const Element& part, const Element& loop, const Texts& names) {
+  if (&part == &loop || kit::is_among(part.tag, {"Variable", "ConnectionManager", "DesignTimeProperties"}))
+    return false;
+  return mentions(part, names) ||
          std::any_of(part.children.begin(), part.children.end(),
-                     [&](const Element& child) { return is_used_outside(child, loop, variable); });
+                     [&](const Element& child) { return is_used_outside(child, loop, names); });
 }
 
 // Returns how a full path becomes the item.
@@ -79,10 +106,11 @@ Yaml convert_foreach(Package& package, const Element& loop, Yaml& first) {
   Package::require_all_used(enumerator);
 
   const std::vector<const Element*> mappings = loop.all("ForEachVariableMapping");
-  const bool is_direct = shaping == "{}" && (!is_of_files || mappings.size() == 1) &&
-                         std::none_of(mappings.begin(), mappings.end(), [&](const Element* mapping) {
-                           return is_used_outside(package.root, loop, mapping->get("VariableName"));
-                         });
+  const bool is_direct =
+      shaping == "{}" && (!is_of_files || mappings.size() == 1) &&
+      std::none_of(mappings.begin(), mappings.end(), [&](const Element* mapping) {
+        return is_used_outside(package.root, loop, carriers_of(package.root, mapping->get("VariableName")));
+      });
   if (mappings.empty() || is_of_files)
     out["as"] = is_direct && is_of_files ? package.variable(mappings[0]->get("VariableName"))
                                          : package.new_name(is_of_files ? "file" : "item");

@@ -51,14 +51,12 @@ bool set_connection(Project& project, Element& package, const std::string& name,
                                                 {"InitialCatalog", "Initial Catalog"},
                                                 {"UserName", "User ID"},
                                                 {"Password", "Password"}};
-  if (property == "ConnectionString") {
+  if (property == "ConnectionString" || attributes.contains(property)) {
     attributes[property] = value;
   } else if (keys.contains(property)) {
     attributes["ConnectionString"] += format(";{}=\"{}\"", keys.at(property), replaced(value, "\"", "\"\""));
   } else if (property == "RetainSameConnection") {
     attributes["Retain"] = value;
-  } else if (attributes.contains(property)) {
-    attributes[property] = value;
   } else {
     return property == "Name" || property == "Description" || property == "ProtectionLevel";
   }

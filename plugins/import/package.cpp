@@ -57,11 +57,6 @@ bool has_id(const Element& variable, const std::string& id) {
          same_name(own.substr(flipped), id.substr(flipped));
 }
 
-bool seems_secret(const std::string& name, const std::string& value) {
-  const std::string lower = weir::ascii_lower(name);
-  return holds_password(value) || (!value.empty() && (lower.ends_with("password") || lower.ends_with("pwd")));
-}
-
 // Each text of an element in which a variable could be named.
 template <class Visit>
 void each_text(const Element& element, const Visit& visit) {
@@ -203,7 +198,7 @@ Yaml Package::variables_of(const Element& part) {
     const std::string& saved = given->first("VariableValue").text;
     Yaml& variable = variables[name];
     if (given->is("EvaluateAsExpression")) {
-      variable["expression"] = expression(given->get("Expression"));
+      variable["expression"] = expression(given->get("Expression"), {}, name);
     } else if (type.id == WEIR_ROWS) {
       variable["type"] = "rows";
     } else if (type.id == WEIR_STRING && seems_secret(name, saved)) {
@@ -321,7 +316,7 @@ std::string Package::system_variable(const std::string& name) {
   return '@' + own;
 }
 
-std::string Package::expression(std::string_view text, const ColumnNames& column) {
+std::string Package::expression(std::string_view text, const ColumnNames& column, std::string_view target) {
   text = weir::trim(text);
   std::string out;
   for (size_t at = 0, end = 0; at < text.size(); at = end) {
@@ -331,7 +326,13 @@ std::string Package::expression(std::string_view text, const ColumnNames& column
     };
     if (rest.starts_with('"')) {
       end = end_of_string(text, at);
-      out += inside(0, 0);
+      const std::string literal =
+          end - at < 2 ? "" : replaced(replaced(inside(1, 1), "\\\"", "\""), "\\\\", "\\");
+      const bool is_secret = seems_secret(end - at == text.size() ? std::string(target) : "", literal);
+      out += is_secret ? secret(scopes_.back()->name() + "_secret", literal,
+                                "A text with a password, from an expression")
+                             .text
+                       : inside(0, 0);
     } else if (rest.starts_with('@')) {
       const bool has_brackets = rest.starts_with("@[");
       end = has_brackets ? end_of(text, at, "]") : end_of_word(text, at + 1);
@@ -373,11 +374,16 @@ Yaml Package::assignment(const std::string& text) {
 Value Package::property(const Element& owner, const std::string& name, std::string saved) {
   owner.asked.insert('=' + name);
   const auto found = owner.expressions.find(name);
-  return found == owner.expressions.end() ? Value{std::move(saved)} : Value{expression(found->second), true};
+  return found == owner.expressions.end() ? Value{std::move(saved)}
+                                          : Value{expression(found->second, {}, name), true};
 }
 
 Value Package::path(const Value& windows_path) {
-  if (windows_path.is_expression) return windows_path.within("LOCAL_PATH({})");
+  if (windows_path.is_expression) {
+    const std::string start =
+        options.is_for_running ? ", " + quote_text(std::filesystem::current_path()) : "";
+    return {format("LOCAL_PATH({}{})", windows_path.text, start), true};
+  }
   if (windows_path.is_empty()) throw Error("a path is empty").hint("give it");
   const std::optional<std::string> local = options.paths.localise(windows_path.text);
   if (local)

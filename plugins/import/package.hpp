@@ -57,9 +57,9 @@ class Package {
   // Declares a parameter that each run must be given. `known` is what the package was saved with.
   Value secret(const std::string& wanted, const std::string& known, const std::string& description);
 
-  // `column` gives the name for a lineage id.
+  // `column` gives the name for a lineage id. `target` names what it sets.
   using ColumnNames = std::function<std::string(const std::string&)>;
-  std::string expression(std::string_view text, const ColumnNames& column = {});
+  std::string expression(std::string_view text, const ColumnNames& column = {}, std::string_view target = "");
   // VARIABLE: EXPRESSION for "@name = ...".
   Yaml assignment(const std::string& text);
   // `saved`, unless the owner has an expression for the property.

@@ -12,6 +12,12 @@ using Elements = std::vector<const Element*>;
 void add_derived(Step& step, Stream result, const Yaml& columns, const Elements& parts) {
   bool redirects = false;
   if (columns.is_set()) {
+    const std::string text = columns.document();
+    if (has_decimal_comma(step.locale()) &&
+        (has(text, "(DT_R") || has(text, "(DT_NUMERIC") || has(text, "(DT_DECIMAL") || has(text, "(DT_CY")))
+      step.package.note(
+          "A cast from text reads a point as the decimal mark, unlike the package's locale. Use PARSE_NUMBER "
+          "there.");
     Yaml& component = step.add("derived_column", result);
     component["columns"] = columns;
     redirects = step.set_dispositions(component, parts);
@@ -63,6 +69,10 @@ void convert_data_conversion(Step& step) {
     if (is_from_text && type.is_number() && !type.is_integer() && has_decimal_comma(step.locale()))
       text = format("PARSE_NUMBER({}, \",\")", text);
     if (is_from_text && type.has_date()) {
+      if (column->get("errorRowDisposition") == "IgnoreFailure")
+        step.package.note(
+            "A date whose year has two digits is an error, which a conversion here ignores. Use PARSE_DATE "
+            "for those.");
       // Year first is left as it is.
       text = format(R"re(REGEX_REPLACE({}, "^ *(\\d\\d?)[/.-](\\d\\d?)[/.-](\\d{4})", "{}"))re", text,
                     has_month_first(step.locale()) ? "$3-$1-$2" : "$3-$2-$1");

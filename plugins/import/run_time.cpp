@@ -22,7 +22,10 @@ void each_text(kit::Call& call, const Compute& compute) {
 
 void local_path(kit::Call& call) {
   each_text(call, [&call](size_t row) {
-    if (std::optional<std::string> path = PathMap().localise(call.text(0, row))) return *path;
+    if (const std::optional<std::string> path = PathMap().localise(call.text(0, row)))
+      return call.width() == 1 || path->empty() || path->starts_with('/')
+                 ? *path
+                 : format("{}/{}", call.text(1, row), *path);
     throw Error("'{}' is a Windows path", call.text(0, row))
         .hint(R"(say where it is here, as in WEIR_PATH_MAP='C:\Data=/srv/data')");
   });
@@ -38,8 +41,9 @@ void odbc_string(kit::Call& call) {
 }
 
 constexpr std::array<kit::FunctionEntry, 2> functions{
-    {{"LOCAL_PATH(path): a Windows path as this machine spells it, by WEIR_PATH_MAP.", "s", WEIR_STRING,
-      local_path},
+    {{"LOCAL_PATH(path [, start]): a Windows path as this machine spells it, by WEIR_PATH_MAP. A relative "
+      "one begins at `start`.",
+      "s|s", WEIR_STRING, local_path},
      {"ODBC_STRING(text [, key, value]...): the ODBC equal of an OLE DB or ADO.NET string for SQL Server, "
       "with those keys set.",
       "s+", WEIR_STRING, odbc_string}}};

@@ -60,6 +60,12 @@ Yaml convert_file_system(Package& package, const Element& task) {
     out["read_only"] = has(data.get("TaskFileAttributes"), "ReadOnly") ? "true" : "false";
   if (kit::is_among(operations.at(operation), {"copy", "move"})) {
     Value destination = file_system_path(package, task, "Destination", may_be_folder);
+    // Here the contents go into the destination, and not the folder.
+    if (operation.ends_with("Directory")) {
+      destination = destination.is_expression
+                        ? destination.within(R"(REGEX_REPLACE({}, "/+$", ""))")
+                        : Value{destination.text.substr(0, destination.text.find_last_not_of('/') + 1)};
+    }
     if (operation == "MoveFile") destination = destination + "/";
     if (operation == "CopyFile" && may_be_folder)
       destination = data.is("TaskIsDestinationVariable")

@@ -1,5 +1,7 @@
 #include "xml.hpp"
 
+#include "connection_string.hpp"
+
 #include <pugixml.hpp>
 
 #include <charconv>
@@ -97,7 +99,9 @@ void scrub(pugi::xml_node node) {
         (has(attribute.value(), "=") && tells_of_secret(attribute.value())))
       attribute.set_value("***");
   }
-  if (is_compiled || (is_secret && tag != "PropertyExpression")) node.remove_children();
+  const bool only_names_one = tag == "PropertyExpression" && !has(node.child_value(), "\"");
+  if (is_compiled || (is_secret && !only_names_one) || holds_password(node.child_value()))
+    node.remove_children();
   for (const pugi::xml_node child : node.children()) scrub(child);
 }
 

@@ -59,6 +59,19 @@ class Import(Imports):
         )
         self.assertRegex(self.read("out/p.yaml"), "db_password: {required: true, sensitive: true")
 
+    def test_nor_is_one_in_an_expression(self):
+        def built(name, text):
+            return variable(name, EvaluateAsExpression="True", Expression=text)
+
+        given = manager("db", "OLEDB", "Data Source=x", outer=expression("Password", '"sword"'))
+        whole = built("text", '"Data Source=" + @host + ";Password=sword;"')
+        harmless = built("later", '"Password=" + @host + ";"')
+        self.convert(
+            given, variable("host", "PWD=sword"), whole, built("DbPassword", '"sword"'), harmless
+        )
+        self.assertNotIn("sword", self.all_output().replace("assword", ""))
+        self.assertIn('"Password=" + @host', self.read("out/p.yaml"))
+
     def test_what_is_left_refuses_the_run_and_is_in_each_report(self):
         code = tag("ProjectItem", "class Main {}", Name="ScriptMain.cs") + tag("BinaryItem", "TVqQ")
         script = task(
@@ -201,6 +214,9 @@ class Import(Imports):
         )
         self.run_package(*inside[1:], EnableConfig="True")
         self.assertEqual(self.marks(), ["v set"])
+        self.write("live.dtsConfig", self.read("p.dtsConfig").replace(">set<", ">live<"))
+        self.convert(*inside, EnableConfig="True", options=["--config", "live.dtsConfig"])
+        self.assertIn("v: live", self.read("out/p.yaml"))
 
 
 class Dtexec(Imports):

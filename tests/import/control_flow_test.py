@@ -80,6 +80,17 @@ class Precedence(Imports):
         )
         self.assertEqual(self.marks(), ["a"])
 
+    def test_a_tolerated_failure_is_still_an_event_and_may_fail_the_package(self):
+        noted = handler("OnError", mark("error", "System::SourceName"))
+        inner = task("s", SEQUENCE, sql("bad", FAILING), MaxErrorCount=0)
+        self.run_package(inner, noted, MaxErrorCount=0)
+        self.assertEqual(self.marks(), ["error bad"])
+        fatal = task(
+            "s", SEQUENCE, sql("bad", FAILING, FailPackageOnFailure="True"), MaxErrorCount=0
+        )
+        self.run_package(fatal, mark("never"), then("s", "never"), MaxErrorCount=0, code=1)
+        self.assertEqual(self.marks(), ["error bad"])
+
     def test_a_transaction_and_what_stays_out_of_it(self):
         within = mark("a"), sql("bad", FAILING), then("a", "bad")
         self.run_package(task("s", SEQUENCE, *within, TransactionOption=2), mark("b"), code=1)
@@ -149,6 +160,24 @@ class Loops(Imports):
         self.assertEqual(
             sorted(path.name for path in (self.folder / "done").iterdir()), ["a.txt", "b.TXT"]
         )
+
+    def test_the_last_file_is_seen_through_another_variable(self):
+        name = variable("n", EvaluateAsExpression="True", Expression="RIGHT(@[User::f], 5)")
+        after = mark("after", "User::n"), then("loop", "after")
+        self.run_package(variable("f", "saved"), name, each_file(mark("in")), *after)
+        self.assertEqual(self.marks()[-1], "after b.TXT")
+
+    def test_a_folders_contents_are_copied(self):
+        settings = {
+            "TaskOperationType": "CopyDirectory",
+            "TaskSourcePath": "{a}",
+            "TaskDestinationPath": "{b}",
+        }
+        folders = manager("a", "FILE", "C:\\Data\\in\\"), manager("b", "FILE", "C:\\Data\\copy\\")
+        self.run_package(
+            *folders, task("c", "Microsoft.FileSystemTask", data("FileSystemData", **settings))
+        )
+        self.assertEqual(self.read("copy/a.txt"), "x")
 
     def test_rows_by_their_place(self):
         result = tag("ResultBinding", ResultName=0, DtsVariableName="User::rows")

@@ -1,7 +1,7 @@
 """An imported flow gives the rows that SSIS's documentation says that it gave."""
 
 from dtsx import Flow, Imports, dts, expression, flat_file, made, manager, mark, output, properties
-from dtsx import then, used, variable
+from dtsx import DATABASE, then, used, variable
 
 REDIRECT = {"errorRowDisposition": "RedirectRow"}
 
@@ -44,6 +44,21 @@ class Files(Flows):
             self.rows("abc"), [(1, "café", '"q"'), (0, "", ""), (3, "a", None), (4, "a", "b,c")]
         )
         self.assertEqual(self.rows("a", "u"), [("x,y,z",)])
+
+    def test_a_bad_value_that_is_ignored_is_null_and_an_empty_one_is_not(self):
+        self.write("in.csv", "s,n,day\nbad,N/A,never\nempty,,\nsound,7,3/4/2026\n")
+        ignore = {"errorRowDisposition": "IgnoreFailure"}
+        columns = (
+            made("f.s", **ignore),
+            made("f.n", "i4", **ignore),
+            made("f.day", "dbDate", **ignore),
+        )
+        self.flow.add("f", "FlatFileSource", output("f", *columns), connection="in")
+        self.flow.keep("f", "f.n", "f.day")
+        self.run_package(
+            flat_file("in", "C:\\Data\\in.csv", "s n day"), self.flow.task(LocaleID=2057)
+        )
+        self.assertEqual(self.rows("ab"), [(None, None), (0, "1753-01-01"), (7, "2026-04-03")])
 
     def test_retained_nulls(self):
         self.read_file(b"n,s,rest\r\n,,x\r\n", RetainNulls="true")
@@ -232,6 +247,15 @@ class Keys(Flows):
         self.look_up(connection="db", SqlCommand=self.REFERENCE, CacheType=2)
         self.run_package(self.flow.task())
         self.assertEqual((self.rows("ab"), self.rows("a", "u")), ([("a", 1), ("A", 1)], [(None,)]))
+
+    def test_an_edited_query_for_each_key_is_not_dropped(self):
+        query = "select * from (select * from d) [refTable]\nwhere [refTable].[key] = ?"
+        self.look_up(
+            connection="db", SqlCommand="select * from d", CacheType=1, SqlCommandParam=query
+        )
+        self.assertEqual(self.convert(DATABASE, self.flow.task())["unconverted"], [])
+        edited = self.flow.task().replace("= ?", "= ? and [refTable].[current] = 1")
+        self.assertIn("edited", self.convert(DATABASE, edited)["unconverted"][0]["what"])
 
     def test_a_cache_that_an_earlier_flow_fills(self):
         self.values("r", "('A', 9)", k="str", v="i4")

@@ -42,7 +42,7 @@ class Samples(Case):
                     whole.append(file.name)
         print(f"{len(whole)} of the {without_scripts} packages without scripts convert whole")
         self.assertIn("DailyETLMain.dtsx", whole)
-        self.assertGreaterEqual(len(whole), 72)
+        self.assertGreaterEqual(len(whole), 73)
 
 
 class Runnable(Case):

@@ -35,8 +35,13 @@ class Bulk final : public kit::CountingBulk, Occupant {
         stages_(stages || !table.keys.empty()) {
     // The table's own layouts, so that no driver has to round a time.
     const Layout whole = layout_of_table(connection, table.name);
-    for (size_t i = 0; i < table.columns.size(); ++i)
+    for (size_t i = 0; i < table.columns.size(); ++i) {
       layout_.formats[i] = whole.formats[weir::find_column(whole.columns, table.columns[i].name).value()];
+      if (!layout_.formats[i].starts_with('+')) continue;
+      throw Error("the column '{}' holds lists or structures, and the database would round what is in them",
+                  table.columns[i].name)
+          .hint("load the text into another table, and cast it in SQL");
+    }
   }
   ~Bulk() override {
     if (connection_.occupant == this) connection_.occupant = nullptr;
@@ -126,7 +131,8 @@ Layout layout_of_table(Connection& connection, std::string_view table) {
   for (const ArrowSchema* column : columns) types.push_back({column->name, type_to_load(*column)});
   Layout layout(types);
   for (size_t i = 0; i < types.size(); ++i) {
-    if (!types[i].type.has_views() && kit::arrow_extension(*columns[i]).empty())
+    if (columns[i]->format[0] == '+' ||
+        (!types[i].type.has_views() && kit::arrow_extension(*columns[i]).empty()))
       layout.formats[i] = columns[i]->format;
   }
   return layout;

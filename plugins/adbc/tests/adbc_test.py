@@ -114,13 +114,13 @@ class DuckDb(Case):
     def test_text_goes_into_its_own_types_and_names_have_any_case(self):
         self.succeed(sql("create table T (V int[], mood enum('ok', 'sad'), at_ms timestamp_ms)"))
         columns = {"v": "string", "mood": "string", "at_ms": "timestamp"}
-        self.succeed(
-            flow(self.from_file(columns, ['"[1,2]",sad,2026-03-02 10:00:00.5']), destination())
-        )
-        self.assertEqual(self.rows("select v[2] as v, mood from t"), ["2,sad"])
+        given = self.from_file(columns, ["[1.6],sad,2026-03-02 10:00:00.5"])
+        self.expect_failure("lists or structures", flow(given, destination()))
+        self.succeed(flow(given, destination(columns=["mood", "at_ms"])))
+        self.assertEqual(self.rows("select mood, at_ms from t"), ["sad,2026-03-02 10:00:00.5"])
         self.expect_failure("weir lacks", flow(source("from t"), to_file()), code=2)
         too_fine = self.from_file(columns, ["[],ok,2026-03-02 10:00:00.0005"])
-        self.expect_failure("more decimals", flow(too_fine, destination()))
+        self.expect_failure("more decimals", flow(too_fine, destination(columns=["at_ms"])))
 
     def test_a_refused_row_cannot_be_redirected_but_a_bad_value_can(self):
         self.succeed(sql("create table t (id int primary key)"))
