@@ -316,6 +316,14 @@ std::string Package::system_variable(const std::string& name) {
   return '@' + own;
 }
 
+// One that holds a password becomes a parameter.
+std::string Package::literal(const std::string& quoted, std::string_view target) {
+  const std::string text =
+      replaced(replaced(quoted.substr(1, quoted.size() - 2), R"(\")", "\""), R"(\\)", "\\");
+  if (!seems_secret(std::string(target), text)) return quoted;
+  return secret(scopes_.back()->name() + "_secret", text, "A text with a password, from an expression").text;
+}
+
 std::string Package::expression(std::string_view text, const ColumnNames& column, std::string_view target) {
   text = weir::trim(text);
   std::string out;
@@ -326,13 +334,7 @@ std::string Package::expression(std::string_view text, const ColumnNames& column
     };
     if (rest.starts_with('"')) {
       end = end_of_string(text, at);
-      const std::string literal =
-          end - at < 2 ? "" : replaced(replaced(inside(1, 1), "\\\"", "\""), "\\\\", "\\");
-      const bool is_secret = seems_secret(end - at == text.size() ? std::string(target) : "", literal);
-      out += is_secret ? secret(scopes_.back()->name() + "_secret", literal,
-                                "A text with a password, from an expression")
-                             .text
-                       : inside(0, 0);
+      out += literal(inside(0, 0), end - at == text.size() ? target : "");
     } else if (rest.starts_with('@')) {
       const bool has_brackets = rest.starts_with("@[");
       end = has_brackets ? end_of(text, at, "]") : end_of_word(text, at + 1);

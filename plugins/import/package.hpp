@@ -94,6 +94,7 @@ class Package {
   const Element* find_variable(const std::string& reference) const;
   const Element& require_variable(const std::string& reference) const;
   std::string system_variable(const std::string& name);
+  std::string literal(const std::string& quoted, std::string_view target);
   void declare_secret(const std::string& name, const std::string& known);
   std::string saved_value(const std::string& text, weir::Type type) const;
   std::string where() const;
