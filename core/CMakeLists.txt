@@ -1,10 +1,12 @@
+# Each shared library slows the start of every run.
+set(Boost_USE_STATIC_LIBS ON)
+find_library(XXHASH_ARCHIVE NAMES libxxhash.a xxhash REQUIRED)
 find_package(Boost 1.74 REQUIRED COMPONENTS filesystem)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
-find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 set(kernels expression/arithmetic.cpp expression/cast.cpp expression/cast_text.cpp expression/logic.cpp)
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "${WEIR_HOT}")
@@ -26,7 +28,7 @@ add_library(weir_core STATIC
 target_include_directories(weir_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(weir_core
   PUBLIC Weir::kit
-  PRIVATE Boost::filesystem nlohmann_json::nlohmann_json spdlog::spdlog yaml-cpp Threads::Threads ${XXHASH_LIBRARY}
+  PRIVATE Boost::filesystem nlohmann_json::nlohmann_json spdlog::spdlog yaml-cpp Threads::Threads ${XXHASH_ARCHIVE}
           ${CMAKE_DL_LIBS})
 
 add_executable(weir cli/describe.cpp cli/inspect.cpp cli/live_tree.cpp cli/main.cpp cli/run.cpp)

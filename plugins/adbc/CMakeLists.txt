@@ -6,15 +6,15 @@ if(NOT EXISTS "${WEIR_ADBC}/include/arrow-adbc/adbc_driver_manager.h")
   return()
 endif()
 
-# Plugins link a copy, in the folder where the program looks, so that no other library of that prefix is loaded.
+# Plugins link a copy in a folder of its own, so that no other library of that prefix is loaded.
 function(bring_library file component result)
   get_filename_component(name ${file} NAME)
-  set(copy ${CMAKE_BINARY_DIR}/lib/weir/libraries/${name})
+  set(copy ${CMAKE_BINARY_DIR}/lib/weir/adbc/${name})
   configure_file(${file} ${copy} COPYONLY)
-  install(FILES ${copy} DESTINATION lib/weir/libraries COMPONENT ${component})
+  install(FILES ${copy} DESTINATION lib/weir/adbc COMPONENT ${component})
   set(${result} ${copy} PARENT_SCOPE)
 endfunction()
-set(CMAKE_INSTALL_RPATH "$ORIGIN/../libraries")
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../adbc")
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 add_library(adbc_common STATIC common/connection.cpp common/duckdb_file.cpp common/loading.cpp common/postgres_checks.cpp
