@@ -7,13 +7,12 @@ namespace ssis {
 namespace {
 
 bool mentions(const Element& part, const Texts& names) {
-  const auto is_in = [&names](const std::string& text) {
-    return std::any_of(names.begin(), names.end(),
-                       [&text](const std::string& name) { return has(weir::ascii_lower(text), name); });
-  };
-  const auto is_in_entry = [&is_in](const auto& entry) { return is_in(entry.second); };
-  return is_in(part.text) || std::any_of(part.attributes.begin(), part.attributes.end(), is_in_entry) ||
-         std::any_of(part.expressions.begin(), part.expressions.end(), is_in_entry);
+  bool is_named = false;
+  part.each_text([&](const std::string& text) {
+    const std::string lower = weir::ascii_lower(text);
+    for (const std::string& name : names) is_named = is_named || has(lower, name);
+  });
+  return is_named;
 }
 
 // Each way to refer to the variable, or to a variable or connection manager that depends on it.

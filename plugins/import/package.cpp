@@ -57,14 +57,9 @@ bool has_id(const Element& variable, const std::string& id) {
          same_name(own.substr(flipped), id.substr(flipped));
 }
 
-// Each text of an element in which a variable could be named.
 template <class Visit>
-void each_text(const Element& element, const Visit& visit) {
-  element.walk([&visit](const Element& part) {
-    visit(part.text);
-    for (const auto& [key, value] : part.attributes) visit(value);
-    for (const auto& [key, value] : part.expressions) visit(value);
-  });
+void each_text_within(const Element& element, const Visit& visit) {
+  element.walk([&visit](const Element& part) { part.each_text(visit); });
 }
 
 }  // namespace
@@ -128,7 +123,7 @@ Package::Package(const Project& given_project, const Element& given_root, const 
     const std::string plain = plain_name(bare_name(*variable));
     names_[name] = new_name(taken_.contains(plain) ? name.substr(name.starts_with('$') ? 1 : 0) : plain);
   }
-  each_text(root, [this](const std::string& text) {
+  each_text_within(root, [this](const std::string& text) {
     searches_for_backslashes =
         searches_for_backslashes || (has(text, R"("\\")") && (has(text, "FINDSTRING") || has(text, "TOKEN")));
   });
@@ -431,7 +426,7 @@ Yaml Package::unconverted(const Element* original, const Error& reason, Texts co
             item.text;
     });
     std::set<std::string> used;
-    each_text(*original, [&](const std::string& text) {
+    each_text_within(*original, [&](const std::string& text) {
       for (const auto& [qualified, name] : names_) {
         const size_t at = text.find(qualified);
         if (at != std::string::npos && !is_letter(text[at + qualified.size()])) used.insert(name);

@@ -47,6 +47,14 @@ struct Element {
   // What is in its ObjectData.
   const Element& data() const;
 
+  // Each of its own texts in which a variable could be named.
+  template <class Visit>
+  void each_text(const Visit& visit) const {
+    visit(text);
+    for (const auto& [key, value] : attributes) visit(value);
+    for (const auto& [key, value] : expressions) visit(value);
+  }
+
   // It and all within it.
   template <class Visit>
   void walk(const Visit& visit) const {

@@ -10,15 +10,6 @@ namespace {
 namespace kit = weir::kit;
 using weir::Error;
 
-// Of the Arrow C Stream Interface.
-struct ArrowArrayStream {
-  int (*get_schema)(ArrowArrayStream*, ArrowSchema*);
-  int (*get_next)(ArrowArrayStream*, ArrowArray*);
-  const char* (*get_last_error)(ArrowArrayStream*);
-  void (*release)(ArrowArrayStream*);
-  void* private_data;
-};
-
 template <class Struct>
 struct Held : Struct {
   Held() : Struct{} {}

@@ -8,18 +8,6 @@
 #include <deque>
 #include <functional>
 
-// adbc.h defines this only together with the other two of Arrow's structures, which the SDK has defined.
-#ifndef ARROW_C_STREAM_INTERFACE
-#define ARROW_C_STREAM_INTERFACE
-struct ArrowArrayStream {
-  int (*get_schema)(ArrowArrayStream*, ArrowSchema*);
-  int (*get_next)(ArrowArrayStream*, ArrowArray*);
-  const char* (*get_last_error)(ArrowArrayStream*);
-  void (*release)(ArrowArrayStream*);
-  void* private_data;
-};
-#endif
-
 namespace adbc {
 
 namespace kit = weir::kit;

@@ -3,6 +3,18 @@
 
 #include <weir/kit/builder.hpp>
 
+// Other headers define this only together with Arrow's other two structures, which the SDK has defined.
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+struct ArrowArrayStream {
+  int (*get_schema)(ArrowArrayStream*, ArrowSchema*);
+  int (*get_next)(ArrowArrayStream*, ArrowArray*);
+  const char* (*get_last_error)(ArrowArrayStream*);
+  void (*release)(ArrowArrayStream*);
+  void* private_data;
+};
+#endif
+
 namespace weir::kit {
 
 // Arrow's name for the layout that a type has in weir.
