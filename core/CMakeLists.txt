@@ -1,7 +1,7 @@
 # Each shared library slows the start of every run.
 set(Boost_USE_STATIC_LIBS ON)
 find_library(XXHASH_ARCHIVE NAMES libxxhash.a xxhash REQUIRED)
-find_package(Boost 1.74 REQUIRED COMPONENTS filesystem)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
@@ -35,7 +35,7 @@ add_executable(weir cli/describe.cpp cli/inspect.cpp cli/live_tree.cpp cli/main.
 target_compile_definitions(weir PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weir PRIVATE weir_core CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_options(weir PRIVATE "LINKER:--as-needed")
-# The tarball brings libraries with it. Only the older kind of path serves the plugins too.
+# An installation brings libraries with it. Only the older kind of path serves the plugins too.
 target_link_options(weir PRIVATE "LINKER:--disable-new-dtags")
 set_target_properties(weir PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin
   INSTALL_RPATH "$ORIGIN/../lib/weir/libraries" BUILD_WITH_INSTALL_RPATH ON)

@@ -13,8 +13,16 @@ install(FILES weir.fish DESTINATION share/fish/vendor_completions.d)
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION share/doc/weir)
 install(DIRECTORY ../docs ../configs DESTINATION share/doc/weir)
 install(DIRECTORY ../sdk/examples DESTINATION share/doc/weir/sdk COMPONENT sdk PATTERN target EXCLUDE)
+# The compiler's own libraries, which are newer than those of the systems that weir is installed on.
+foreach(library libgcc_s.so.1 libstdc++.so.6)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
+    OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  file(REAL_PATH ${path} path)
+  install(PROGRAMS ${path} DESTINATION lib/weir/libraries RENAME ${library})
+endforeach()
+set_target_properties(weir_manifest PROPERTIES INSTALL_RPATH "$ORIGIN/../../lib/weir/libraries")
 # The licences of what is compiled in, as Debian has them.
-foreach(package libboost1.74-dev libcli11-dev libfast-float-dev libxxhash-dev nlohmann-json3-dev
+foreach(package libboost1.74-dev libcli11-dev libfast-float-dev libstdc++6 libxxhash-dev nlohmann-json3-dev
                 pybind11-dev node-dagre-layout node-graphlibrary node-lodash)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/weir/licences RENAME ${package} OPTIONAL)
 endforeach()

@@ -1,11 +1,11 @@
 # All that a plugin may see. It builds and installs without the rest of weir.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(WeirSdk VERSION 0.1.0 LANGUAGES CXX)
 
 add_library(weir_sdk INTERFACE)
 target_include_directories(weir_sdk INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
-target_compile_features(weir_sdk INTERFACE cxx_std_20)
+target_compile_features(weir_sdk INTERFACE cxx_std_23)
 
 find_package(FastFloat REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)

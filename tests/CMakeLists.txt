@@ -47,7 +47,7 @@ target_compile_options(weir_tests PRIVATE $<$<CONFIG:Release>:-O0>)
 target_compile_definitions(weir_tests PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 target_link_libraries(weir_tests PRIVATE
-  weir_core GTest::gmock_main hwy::hwy nlohmann_json::nlohmann_json SQLite::SQLite3 yaml-cpp)
+  weir_core GTest::gmock_main hwy::hwy nlohmann_json::nlohmann_json SQLite3::SQLite3 yaml-cpp)
 gtest_discover_tests(weir_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 # A new case file then relinks nothing, but is still discovered.
 file(GLOB_RECURSE cases CONFIGURE_DEPENDS cases/*.yaml)

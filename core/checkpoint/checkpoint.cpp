@@ -79,7 +79,7 @@ Checkpoint::Start Checkpoint::open(TaskContext& root, const ResumeRequest& reque
 
 void Checkpoint::require_same(const Package& package) {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (!file_ || fingerprints_.contains(package.path)) return;
   }
   require_same(package.path, source_of(package), format("'{}' has", package.file->document.name));
@@ -93,7 +93,7 @@ void Checkpoint::require_same(const std::string& name, const std::string& now, c
         .hint("undo the change, or start anew {}, perhaps with --from",
               request_.run_key.empty() ? "without --resume" : "under another --run-key");
   }
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   fingerprints_[name] = print;
   unwritten_ += kit::encode({"file", name, print});
 }
@@ -148,7 +148,7 @@ void Checkpoint::write() {
 
 void Checkpoint::keep(const std::string& facts, const Task* task, bool has_state, bool belongs_to_span) {
   constexpr size_t most_unwritten = 1 << 20;
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   // Only a task with effects can end a span.
   if (has_state || is_span_lost_ || (task == nullptr && !held_.empty())) {
     if (!is_span_lost_) held_ += facts;
@@ -161,13 +161,13 @@ void Checkpoint::keep(const std::string& facts, const Task* task, bool has_state
 }
 
 void Checkpoint::forbid_resuming(const std::string& reason) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   unwritten_ += kit::encode({"forbid", reason});
 }
 
 bool Checkpoint::keep_if_committed(const std::string& facts, const Task& task, const std::string& transaction,
                                    const std::string& decider) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (is_span_lost_ || !held_.empty()) return false;
   const size_t before = unwritten_.size();
   unwritten_ += facts + kit::encode({"commit", transaction, task.label(), decider});
@@ -184,7 +184,7 @@ bool Checkpoint::keep_if_committed(const std::string& facts, const Task& task, c
 
 void Checkpoint::note_doubt(const std::string& id, const Task& task, const std::string& progress,
                             const std::string& facts) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   // The rest of a span runs again whatever the answer is, so its loops must not seem to have moved on.
   if (!is_span_lost_ && held_.empty()) unwritten_ += progress;
   unwritten_ += facts + kit::encode({"commit", id, task.label(), ""});
@@ -197,26 +197,26 @@ void Checkpoint::note_doubt(const std::string& id, const Task& task, const std::
 }
 
 void Checkpoint::withdraw_doubt(const std::string& id) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   unwritten_ += kit::encode({"rolled_back", id});
   write();
 }
 
 void Checkpoint::note_outcome(const std::string& transaction, bool has_committed) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   unwritten_ += kit::encode({has_committed ? "committed" : "rolled_back", transaction});
   --open_commits_;
   write();
 }
 
 void Checkpoint::note_failure() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   is_span_lost_ = is_span_lost_ || !held_.empty();
   held_.clear();
 }
 
 bool Checkpoint::close(bool has_succeeded) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (!file_) return true;
   const bool is_spent = has_begun_ ? has_succeeded && request_.run_key.empty() : file_->is_empty();
   if (has_begun_ && (!is_spent || flushes_)) {

@@ -37,7 +37,7 @@ RunStep::~RunStep() {
   context_.step = nullptr;
   if (settles_.empty()) return;
   // It has failed. Once a step around it has finished, nothing would run it again.
-  const std::lock_guard lock(context_.execution.mutex);
+  const std::scoped_lock lock(context_.execution.mutex);
   if (RunStep* around = nearest_step(context_)) around->settles_ += settles_;
 }
 
@@ -58,7 +58,7 @@ bool RunStep::was_begun() const {
 }
 
 void RunStep::note_retained(TaskContext& context) {
-  const std::lock_guard lock(context.execution.mutex);
+  const std::scoped_lock lock(context.execution.mutex);
   context.uses_retained = true;
   for (const TaskContext* around = &context; around != nullptr; around = around->outer) {
     if (around->step != nullptr) around->step->uses_retained_ = true;
@@ -80,7 +80,7 @@ void RunStep::note_setting(const TaskContext& context, bool nothing_else) {
 
 void RunStep::adopt(const Frame::Pointer& frame, std::string_view name) const {
   if (key_ == 0) return;
-  const std::lock_guard lock(context_.execution.mutex);
+  const std::scoped_lock lock(context_.execution.mutex);
   frame->key = step_within(key_, name);
   const auto& scopes = context_.execution.checkpoint.history().values;
   const auto found = scopes.find(frame->key);
@@ -114,7 +114,7 @@ void RunStep::note_no_effect(TaskContext& context) {
 // What it would have set is unknown then, so reading that must fail.
 std::string RunStep::facts_if_skipped() const {
   std::string all = kit::encode({"done", std::to_string(key_), "succeeded"});
-  const std::lock_guard lock(context_.execution.mutex);
+  const std::scoped_lock lock(context_.execution.mutex);
   for_each_setting(*context_.task.node, [&](const YamlNode& node) {
     if (node.property == nullptr || node.kind != YamlNode::Kind::scalar) return;
     const bool is_key = has_flag(*node.property, WEIR_PROPERTY_KEYS_ASSIGNED);
@@ -132,7 +132,7 @@ void RunStep::raise_doubt() {
   const std::string id = context_.execution.next_transaction_id();
   context_.execution.checkpoint.note_doubt(id, context_.task, facts(0, {}, true, false), facts_if_skipped());
   doubt_ = id;
-  const std::lock_guard lock(context_.execution.mutex);
+  const std::scoped_lock lock(context_.execution.mutex);
   settles_ += kit::encode({"settled", id});
 }
 
@@ -143,12 +143,12 @@ void RunStep::withdraw_doubt() {
 }
 
 void RunStep::take_changes_of(RunStep& inner) {
-  const std::lock_guard lock(context_.execution.mutex);
+  const std::scoped_lock lock(context_.execution.mutex);
   changes_.merge(inner.changes_);
 }
 
 void RunStep::set_position(uint64_t position) {
-  const std::lock_guard lock(context_.execution.mutex);
+  const std::scoped_lock lock(context_.execution.mutex);
   position_ = kit::encode({"position", std::to_string(key_), std::to_string(position)});
 }
 
@@ -168,7 +168,7 @@ StepKey RunStep::next_pass(const Bindings& variables) {
   StepKey item = key_;
   for (const auto& [name, value] : variables)
     item = step_within(item, value.is_null() ? "" : "=" + mask(kit::to_text(value)));
-  const std::lock_guard lock(context_.execution.mutex);
+  const std::scoped_lock lock(context_.execution.mutex);
   return step_within(item, std::to_string(++occurrences_[item]));
 }
 
@@ -189,7 +189,7 @@ void RunStep::add_own_facts(std::string& all, bool has_effects, bool is_certain)
 
 std::string RunStep::facts(StepKey done, const kit::Record& result, bool has_effects, bool is_certain) {
   std::string all;
-  const std::lock_guard lock(context_.execution.mutex);
+  const std::scoped_lock lock(context_.execution.mutex);
   for (const TaskContext* around = &context_; around != nullptr; around = around->outer) {
     if (around->step != nullptr) around->step->add_own_facts(all, has_effects, is_certain);
   }
@@ -218,8 +218,7 @@ void RunStep::finish(const kit::Record& result, bool has_effects) {
     return !add_value(unused, "", Frame::require(change.first, change.second).slot.value);
   };
   std::unique_lock lock(execution.mutex);
-  const bool runs_again =
-      runs_again_ || (context_.task.is_pure && std::any_of(changes_.begin(), changes_.end(), is_secret));
+  const bool runs_again = runs_again_ || (context_.task.is_pure && std::ranges::any_of(changes_, is_secret));
   lock.unlock();
   record_or_stop(execution, [&] {
     // If a span holds this back, a resume would repeat what has committed.

@@ -129,9 +129,12 @@ std::string reference() {
       by_kind[from_abi(extension->kind)][from_abi(extension->type)] = extension;
   }
   for (const auto& [kind, extensions] : by_kind) {
-    text += format("\n## {}{}s\n", ascii_upper(kind.substr(0, 1)), kind.substr(1));
-    const bool has_settings = std::any_of(extensions.begin(), extensions.end(),
-                                          [](const auto& entry) { return entry.second->property_count > 0; });
+    std::string heading =
+        format("{}{}{}", ascii_upper(kind.substr(0, 1)), kind.substr(1), kind.ends_with('s') ? "" : "s");
+    std::ranges::replace(heading, '_', ' ');
+    text += format("\n## {}\n", heading);
+    const bool has_settings =
+        std::ranges::any_of(extensions, [](const auto& entry) { return entry.second->property_count > 0; });
     if (!has_settings) text += "\n| Name | Does |\n|---|---|\n";
     for (const auto& [type, extension] : extensions)
       text += has_settings ? as_markdown(*extension)

@@ -20,7 +20,7 @@ void print_result(std::string_view text) {
 
 std::string option_name(const weir_property& property) {
   std::string name = format("--{}", from_abi(property.name));
-  std::replace(name.begin(), name.end(), '_', '-');
+  std::ranges::replace(name, '_', '-');
   return name;
 }
 

@@ -1,5 +1,6 @@
 #include "core/cli/live_tree.hpp"
 
+#include <numeric>
 #include <weir/kit/utf8.hpp>
 
 #include "core/output/console.hpp"
@@ -81,7 +82,7 @@ std::string state_of(const TaskResult& result, Clock::time_point now) {
 
 std::vector<Line> lines_of(Execution& execution) {
   std::vector<Line> lines;
-  const std::lock_guard lock(execution.mutex);
+  const std::scoped_lock lock(execution.mutex);
   walk_tasks(execution.package.root(), [&](const Task& task, size_t depth) {
     const bool has_begun = task.result.running > 0 || task.result.runs > 0;
     if (has_begun || !task.is_handler) lines.push_back({&task, depth, task.result});
@@ -92,15 +93,15 @@ std::vector<Line> lines_of(Execution& execution) {
 
 std::string draw(const std::vector<Line>& lines, size_t height) {
   std::vector<size_t> shown(lines.size());
-  std::iota(shown.begin(), shown.end(), 0);
+  std::ranges::iota(shown, 0);
   if (shown.size() > height) {
     // Of those that have ended, the latest; of the others, the next.
     const auto order = [&](size_t i) {
       return std::pair(lines[i].rank(), lines[i].rank() == 2 ? lines.size() - i : i);
     };
-    std::sort(shown.begin(), shown.end(), [&](size_t a, size_t b) { return order(a) < order(b); });
+    std::ranges::sort(shown, [&](size_t a, size_t b) { return order(a) < order(b); });
     shown.resize(height - 1);
-    std::sort(shown.begin(), shown.end());
+    std::ranges::sort(shown);
   }
   constexpr size_t widest_aligned = 40;
   const auto width_of = [](const Line& line) {
@@ -133,7 +134,7 @@ LiveTree::LiveTree(Execution& execution)
 void LiveTree::stop() {
   if (!painter_.joinable()) return;
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     is_stopped_ = true;
   }
   stopped_.notify_one();

@@ -119,8 +119,8 @@ struct Cast {
                               std::abs(number) < 1e15 ? 14 : 16);
       kit::parse_into({digits.data(), printed.ptr}, {}, out, row, found);
     });
-    std::copy_if(found.begin(), found.end(), std::back_inserter(faults),
-                 [](const Fault& fault) { return fault.kind == WEIR_FAULT_ERROR; });
+    std::ranges::copy_if(found, std::back_inserter(faults),
+                         [](const Fault& fault) { return fault.kind == WEIR_FAULT_ERROR; });
   }
 
   void to_integer() const {

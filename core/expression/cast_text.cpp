@@ -34,7 +34,7 @@ void respell(std::string& text, Type type, const CastTarget& source, size_t max_
     const bool keeps_zero = source.name == "DT_DECIMAL" || source.name == "DT_CY";
     if (!keeps_zero && type.scale > 0 && text[first] == '0') text.erase(first, 1);
   } else if (type.is_float()) {
-    std::replace(text.begin(), text.end(), 'e', 'E');
+    std::ranges::replace(text, 'e', 'E');
   } else if (type.id == WEIR_UUID) {
     text = "{" + ascii_upper(text) + "}";
   } else {

@@ -121,7 +121,7 @@ class Parser {
     return taken;
   }
   std::string_view take_while(bool (*fits)(char)) {
-    return take(static_cast<size_t>(std::find_if_not(rest_.begin(), rest_.end(), fits) - rest_.begin()));
+    return take(static_cast<size_t>(std::ranges::find_if_not(rest_, fits) - rest_.begin()));
   }
 
   static void add_operand(Ast& ast, Ast operand) {
@@ -165,7 +165,7 @@ class Parser {
       const auto& operators = binary_levels[level];
       const auto is_next = [this](std::string_view token) { return accept(token); };
       for (auto found = operators.begin();
-           (found = std::find_if(operators.begin(), operators.end(), is_next)) != operators.end();) {
+           (found = std::ranges::find_if(operators, is_next)) != operators.end();) {
         left = make(Ast::Kind::binary, *found, std::move(left), binary(level + 1));
       }
     }
@@ -191,14 +191,12 @@ class Parser {
   }
 
   static const SsisType* find_type(std::string_view name) {
-    const auto* found =
-        std::find_if(ssis_types.begin(), ssis_types.end(),
-                     [upper = ascii_upper(name)](const SsisType& type) { return type.name == upper; });
+    const auto* found = std::ranges::find_if(
+        ssis_types, [upper = ascii_upper(name)](const SsisType& type) { return type.name == upper; });
     return found == ssis_types.end() ? nullptr : found;
   }
   bool at_type_name() const {
-    return find_type({rest_.begin(), std::find_if_not(rest_.begin(), rest_.end(), continues_name)}) !=
-           nullptr;
+    return find_type({rest_.begin(), std::ranges::find_if_not(rest_, continues_name)}) != nullptr;
   }
 
   // Includes the closing parenthesis.

@@ -207,8 +207,7 @@ class Call : public Step {
       }
       if ((function_.extension().flags & WEIR_EXTENSION_FALLS_BACK) != 0) {
         keep_faults(faults, earlier, [&](size_t row) {
-          return std::all_of(values_.begin(), values_.end(),
-                             [row](const Column& before) { return before.is_null(row); });
+          return std::ranges::all_of(values_, [row](const Column& before) { return before.is_null(row); });
         });
       }
       columns_.add(values_.emplace_back(value));
@@ -257,8 +256,7 @@ StepPointer connective(bool decisive, StepPointer left, StepPointer right) {
 }
 
 StepPointer function_call(Instance function, const weir_call_site& site, Steps arguments) {
-  const bool uniform =
-      (site.flags & WEIR_CALL_REPEATABLE) != 0 && std::all_of(arguments.begin(), arguments.end(), is_uniform);
+  const bool uniform = (site.flags & WEIR_CALL_REPEATABLE) != 0 && std::ranges::all_of(arguments, is_uniform);
   StepPointer step = std::make_unique<Call>(std::move(function), site, std::move(arguments));
   return uniform_if(uniform, std::move(step));
 }
@@ -267,7 +265,7 @@ Column without_faulty_rows(const Column& column, std::span<const Fault> faults, 
                            kit::ColumnBuilder& memory) {
   if (faults.empty()) return column;
   std::vector<uint32_t> rows(column.size());
-  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::iota(rows, 0);
   for (const Fault& fault : faults) {
     if (truncations_too || fault.kind == WEIR_FAULT_ERROR) rows[fault.row] = kit::ColumnBuilder::no_row;
   }

@@ -14,7 +14,7 @@ struct TemplatePart {
 
 using Template = std::vector<TemplatePart>;
 
-inline bool has_template(std::string_view text) { return text.find("${{") != std::string_view::npos; }
+inline bool has_template(std::string_view text) { return text.contains("${{"); }
 
 // Throws weir::Error.
 Template parse_template(std::string_view text, bool is_sql);

@@ -30,7 +30,7 @@ ConsoleTurn::~ConsoleTurn() { put(drawing()); }
 void ConsoleTurn::write(std::string_view text) const { put(text); }
 
 void set_live_picture(std::string lines) {
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   const std::string erased = erasure();
   picture = std::move(lines);
   put(erased + drawing());  // in one write, so that it does not flicker

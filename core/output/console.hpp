@@ -17,7 +17,7 @@ class ConsoleTurn {
   void write(std::string_view text) const;
 
  private:
-  std::lock_guard<std::mutex> lock_;
+  std::scoped_lock<std::mutex> lock_;
 };
 
 // Whole lines that fit the terminal's height, or nothing.

@@ -38,7 +38,7 @@ void write_json(std::string_view level, const Json& fields) {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   std::string time =
       kit::to_text(Value::of<int64_t>(WEIR_TIMESTAMP, now / std::chrono::microseconds(1))) + "Z";
-  std::replace(time.begin(), time.end(), ' ', 'T');
+  std::ranges::replace(time, ' ', 'T');
   Json line{{"time", time}, {"level", level}};
   line.update(fields);
   ConsoleTurn().write(to_text(line));
@@ -46,7 +46,7 @@ void write_json(std::string_view level, const Json& fields) {
 
 std::string as_lines(const Diagnostic& found) {
   constexpr size_t widest_shown = 300;
-  std::string text = format(
+  const std::string text = format(
       "{}: {}: {}\n", found.line > 0 ? format("{}:{}:{}", found.file, found.line, found.column) : found.file,
       found.is_error ? "error" : "warning", found.message);
   if (found.source_line.empty() || found.source_line.size() > widest_shown)

@@ -25,8 +25,7 @@ std::string as_in_a_url(std::string_view text) {
   std::string escaped;
   for (const char letter : ascii_lower(text)) {
     const auto byte = static_cast<uint8_t>(letter);
-    const bool is_plain =
-        std::isalnum(byte) != 0 || std::string_view("-._~").find(letter) != std::string_view::npos;
+    const bool is_plain = std::isalnum(byte) != 0 || std::string_view("-._~").contains(letter);
     escaped += is_plain ? std::string{letter} : std::string{'%', digits[byte >> 4], digits[byte & 15]};
   }
   return escaped;
@@ -41,7 +40,7 @@ void add_secret(std::string_view secret) {
   for (const std::string& line : split(secret, '\n')) {
     if (trim(line).size() > 3) spellings.push_back(ascii_lower(trim(line)));
   }
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   for (const std::string& spelling : spellings) {
     const size_t size = std::min(spelling.size(), telling_size);
     for (size_t start = 0; size > 0 && start + size <= spelling.size(); ++start)

@@ -11,7 +11,7 @@ namespace {
 // A line with a fault in it may have a secret that was never recognised as one.
 bool may_hold_secret(const std::string& line) {
   const std::string lower = ascii_lower(line);
-  const auto has = [&lower](std::string_view word) { return lower.find(word) != std::string::npos; };
+  const auto has = [&lower](std::string_view word) { return lower.contains(word); };
   return mask(line) != line || has("passw") || has("pasw") || has("pwd") || has("sensit") ||
          has("connection_string") || (has("://") && has("@"));
 }
@@ -47,29 +47,29 @@ void Diagnostics::add(Found found) {
     if (where->place.document != nullptr) found.place = where->place;
     found.error = Error("{}", found.error.message()).hint("{}", found.error.advice());
   }
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   errors_ += found.is_error ? 1 : 0;
   waiting_.push_back(std::move(found));
 }
 
 void Diagnostics::take_from(Diagnostics& other) {
-  const std::lock_guard lock(other.mutex_);
+  const std::scoped_lock lock(other.mutex_);
   for (Found& found : std::exchange(other.waiting_, {})) add(std::move(found));
 }
 
 void Diagnostics::flush() {
   constexpr size_t most_kept = 1000;
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   std::vector<Diagnostic> batch;
   for (const Found& found : std::exchange(waiting_, {}))
     batch.emplace_back(diagnose(found.error, found.place)).is_error = found.is_error;
   const auto position = [](const Diagnostic& d) { return std::tie(d.file, d.line, d.column); };
-  std::stable_sort(batch.begin(), batch.end(),
-                   [&](const Diagnostic& a, const Diagnostic& b) { return position(a) < position(b); });
+  std::ranges::stable_sort(
+      batch, [&](const Diagnostic& a, const Diagnostic& b) { return position(a) < position(b); });
   const auto same = [&](const Diagnostic& a, const Diagnostic& b) {
     return position(a) == position(b) && a.message == b.message;
   };
-  batch.erase(std::unique(batch.begin(), batch.end(), same), batch.end());
+  batch.erase(std::ranges::unique(batch, same).begin(), batch.end());
   for (const Diagnostic& diagnostic : batch) {
     log(diagnostic);
     if (listener) listener(diagnostic);
@@ -78,12 +78,12 @@ void Diagnostics::flush() {
 }
 
 size_t Diagnostics::error_count() const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return errors_;
 }
 
 std::vector<Diagnostic> Diagnostics::all() const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return printed_;
 }
 

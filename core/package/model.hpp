@@ -124,8 +124,8 @@ struct Task {
     return is_handler ? "handler" : parent == nullptr ? "package" : text_of(*node, "type");
   }
   const Task* handler(std::string_view event) const {
-    const auto found = std::find_if(handlers.begin(), handlers.end(),
-                                    [event](const Task* one) { return one->name == event; });
+    const auto found =
+        std::ranges::find_if(handlers, [event](const Task* one) { return one->name == event; });
     return found == handlers.end() ? nullptr : *found;
   }
   // For messages.

@@ -179,8 +179,8 @@ void check_environment_names(Package& package, const std::vector<const Package*>
     }
     if (kept.empty() || unused.empty()) continue;
 
-    const auto slip = std::find_if(unused.begin(), unused.end(),
-                                   [&](const std::string& name) { return kit::closest(name, kept); });
+    const auto slip = std::ranges::find_if(
+        unused, [&](const std::string& name) { return kit::closest(name, kept).has_value(); });
     if (slip == unused.end()) {
       package.faults.warning(
           Error("{} does not use {}, and keeps its own {}", package.root().title(), join(unused), join(kept))

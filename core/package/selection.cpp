@@ -53,7 +53,7 @@ struct Selection {
       const auto is_left_out = [&kept](const Constraint& constraint) {
         return !kept[constraint.predecessor];
       };
-      if (kept[i] && task.join_any && !std::all_of(task.after.begin(), task.after.end(), is_left_out))
+      if (kept[i] && task.join_any && !std::ranges::all_of(task.after, is_left_out))
         std::erase_if(task.after, is_left_out);
       // The order stands, but nothing that is left out may keep a chosen task from running.
       for (Constraint& constraint : task.after) {
@@ -150,9 +150,8 @@ const Task& task_at(const Package& package, std::string_view path) {
     if (task->path == path) return *task;
     if (task->parent != nullptr) paths.push_back(task->path);
   }
-  const auto ends_so = std::find_if(paths.begin(), paths.end(), [path](const std::string& known) {
-    return known.ends_with(format("/{}", path));
-  });
+  const auto ends_so = std::ranges::find_if(
+      paths, [path](const std::string& known) { return known.ends_with(format("/{}", path)); });
   throw Error("there is no task '{}'", path)
       .hint("{}", ends_so != paths.end() ? format("did you mean '{}'?", *ends_so)
                                          : kit::suggest(path, paths, "tasks"));

@@ -78,8 +78,7 @@ void fit_shape(YamlNode& node, const weir_property& property) {
 // YAML takes the quotes off "2026-01-01", and leaves a subtraction.
 void refuse_text_read_as_number(const std::string& text) {
   std::string shape = text;
-  std::replace_if(
-      shape.begin(), shape.end(), [](char c) { return c >= '0' && c <= '9'; }, '9');
+  std::ranges::replace_if(shape, [](char c) { return c >= '0' && c <= '9'; }, '9');
   const bool has_leading_zero =
       text.size() > 1 && text[0] == '0' && shape.find_first_not_of('9') == std::string::npos;
   if (shape != "9999-99-99" && !has_leading_zero) return;
@@ -97,8 +96,8 @@ int64_t parse_duration(std::string_view text) {
     const auto [end, problem] =
         std::from_chars(rest.data(), rest.data() + rest.size(), count, std::chars_format::fixed);
     rest = trim(rest.substr(static_cast<size_t>(end - rest.data())));
-    const auto* unit = std::find_if(units.begin(), units.end(),
-                                    [rest](const auto& known) { return rest.starts_with(known.first); });
+    const auto* unit =
+        std::ranges::find_if(units, [rest](const auto& known) { return rest.starts_with(known.first); });
     if (problem != std::errc() || unit == units.end() ||
         !(count >= 0 && (total += count * unit->second) <= a_year)) {
       throw Error("{} is not a length of time of up to a year", kit::in_quotes(text))
@@ -137,7 +136,7 @@ void require_kind(const YamlNode& node, Kind kind, std::string_view what) {
 }
 
 std::string absolute_path(std::string_view path, std::string_view folder) {
-  if (path.empty() || path.find('\0') != std::string_view::npos)
+  if (path.empty() || path.contains('\0'))
     throw Error("{} is not a path", kit::in_quotes(path)).hint("name a file or folder");
   return (std::filesystem::path(folder) / path).lexically_normal();
 }
@@ -153,9 +152,9 @@ Value literal_value(const YamlNode& node) {
     return !part.empty() && part.find_first_not_of("0123456789") == std::string::npos;
   };
   // 007 stays text, as its zeros would be lost.
-  const bool is_number =
-      !parts.empty() && parts.size() <= 2 && !text.ends_with('.') && text.size() <= kit::max_precision &&
-      std::all_of(parts.begin(), parts.end(), is_digits) && (parts[0] == "0" || parts[0][0] != '0');
+  const bool is_number = !parts.empty() && parts.size() <= 2 && !text.ends_with('.') &&
+                         text.size() <= kit::max_precision && std::ranges::all_of(parts, is_digits) &&
+                         (parts[0] == "0" || parts[0][0] != '0');
   if (!is_number) return Value::of_text(text);
   constexpr int int64_digits = 18;
   const int scale = parts.size() == 2 ? static_cast<int>(parts[1].size()) : 0;
@@ -178,7 +177,7 @@ Value setting_value(const YamlNode& node, const Value& given) {
     default: break;
   }
   const std::vector<std::string> choices = split(from_abi(property.choices), ' ');
-  if (!choices.empty() && std::find(choices.begin(), choices.end(), text) == choices.end()) {
+  if (!choices.empty() && !std::ranges::contains(choices, text)) {
     throw Error("'{}' cannot be {}", name_of(property), kit::in_quotes(text))
         .hint("{}", kit::suggest(text, choices, "choices"));
   }
@@ -279,15 +278,15 @@ bool SettingsLoader::load(YamlNode& map, PropertyList own, PropertyList common, 
 
   std::vector<std::string> unknown;
   for (const YamlNode& child : map.children) {
-    if (std::any_of(known.begin(), known.end(),
-                    [&](const weir_property* property) { return takes(*property, child.key); }))
+    if (std::ranges::any_of(known,
+                            [&](const weir_property* property) { return takes(*property, child.key); }))
       continue;
     report_unknown(child, known, subject);
     unknown.push_back(child.key);
   }
   for (const weir_property* property : known) {
     const auto is_given = [&](const YamlNode& child) { return takes(*property, child.key); };
-    auto given = std::find_if(map.children.begin(), map.children.end(), is_given);
+    auto given = std::ranges::find_if(map.children, is_given);
     if (given == map.children.end() && property->fallback.data != nullptr) {
       YamlNode fallback;
       fallback.kind = Kind::scalar;

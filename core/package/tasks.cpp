@@ -32,7 +32,7 @@ void refuse_cycles(const std::vector<Task*>& tasks, Diagnostics& faults) {
       if (states[next] == State::unseen) path.push_back(next);
       if (states[next] != State::on_path) continue;
       std::string chain;
-      for (auto step = std::find(path.begin(), path.end(), next); step != path.end(); ++step)
+      for (auto step = std::ranges::find(path, next); step != path.end(); ++step)
         chain += format("'{}' waits for ", tasks[*step]->name);
       return faults.error(
           Error("these tasks wait for each other: {}'{}'", chain, tasks[next]->name)
@@ -66,8 +66,7 @@ void warn_of_quiet_skips(const std::vector<Task*>& tasks, Diagnostics& faults) {
 void settle_purity(Task& task) {
   const auto is_pure = [](const Task* inner) { return inner->is_pure; };
   task.is_pure = (task.extension == nullptr || task.extension->transactions == WEIR_NO_SIDE_EFFECTS) &&
-                 std::all_of(task.children.begin(), task.children.end(), is_pure) &&
-                 std::all_of(task.handlers.begin(), task.handlers.end(), is_pure);
+                 std::ranges::all_of(task.children, is_pure) && std::ranges::all_of(task.handlers, is_pure);
 }
 
 class TaskLoader {
@@ -133,7 +132,7 @@ class TaskLoader {
     for (YamlNode& list : handlers.children) {
       if (list.property == nullptr) continue;
       const auto is_namesake = [&](const Task* child) { return child->name == list.key; };
-      if (std::any_of(owner.children.begin(), owner.children.end(), is_namesake)) {
+      if (std::ranges::any_of(owner.children, is_namesake)) {
         faults_.error(Error("{} has both a handler and a task named '{}'", owner.title(), list.key)
                           .hint("rename the task"),
                       list.key_place);
@@ -153,7 +152,7 @@ class TaskLoader {
     task.is_sound = task.extension != nullptr &&
                     settings_.load(node, properties_of(*task.extension), keys_of("task"), task.title());
     task.join_any = text_of(node, "join") == "any";
-    if (node.find("name") != nullptr && (task.name.empty() || task.name.find('/') != std::string::npos))
+    if (node.find("name") != nullptr && (task.name.empty() || task.name.contains('/')))
       faults_.error(
           Error("'{}' cannot name a task", task.name).at(node.find("name")).hint("use a name without '/'"));
     load_scope(task, node);

@@ -169,7 +169,7 @@ class TreeBuilder : public YAML::EventHandler {
 };
 
 std::string_view hint_for(std::string_view line) {
-  const auto has = [line](std::string_view text) { return line.find(text) != std::string_view::npos; };
+  const auto has = [line](std::string_view text) { return line.contains(text); };
   if (has("\t")) return "indent with spaces, not tabs";
   if (has("${{") || has("@") || has("\"") || has(" ? ") || has("!")) return quoting_hint;
   return "check the indentation, and that each bracket and quote above is closed";
@@ -181,7 +181,7 @@ std::string read_text(const std::string& path, Document& document) {
   }
   document.folder = original_of(std::filesystem::canonical(std::filesystem::absolute(path).parent_path()));
   std::string text = kit::File(path, kit::File::Mode::read).read_all();
-  if (!kit::is_utf8(text) || text.find('\0') != std::string::npos)
+  if (!kit::is_utf8(text) || text.contains('\0'))
     throw Error("the file is not UTF-8 text").hint("save it as UTF-8");
   if (text.starts_with(kit::byte_order_mark)) text.erase(0, kit::byte_order_mark.size());
   document.lines = split(text, '\n');

@@ -50,11 +50,11 @@ std::vector<char> fit_table(const void* given, const TableDefaults& known) {
   std::memcpy(&size, given, sizeof size);
   std::vector<char> table(defaults, defaults + known.size);
   for (size_t at = sizeof size; at < table.size(); at += sizeof(void*)) {
-    const void* function = nullptr;
+    uintptr_t function = 0;
     if (at + sizeof function <= size)
       std::memcpy(&function, static_cast<const char*>(given) + at, sizeof function);
-    if (function == nullptr) std::memcpy(&function, defaults + at, sizeof function);
-    if (function == nullptr) {
+    if (function == 0) std::memcpy(&function, defaults + at, sizeof function);
+    if (function == 0) {
       throw Error("its table {} lacks function {}", known.id, (at - sizeof size) / sizeof function + 1)
           .hint("set the table's size with sizeof, and fill each member that is not optional");
     }

@@ -27,7 +27,7 @@ std::vector<std::string> Registry::standard_folders() {
     std::error_code unreadable;
     const std::string path = fs::weakly_canonical(fs::absolute(folder) / "", unreadable);
     const auto same = [&](const std::string& known) { return fs::equivalent(known, path, unreadable); };
-    if (!path.empty() && std::none_of(folders.begin(), folders.end(), same)) folders.push_back(path);
+    if (!path.empty() && std::ranges::none_of(folders, same)) folders.push_back(path);
   }
   return folders;
 }
@@ -40,7 +40,7 @@ Registry::Registry(std::vector<std::string> folders, const weir_host& host)
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing_folder)) {
       if (entry.path().extension() == library_extension) paths.push_back(entry.path());
     }
-    std::sort(paths.begin(), paths.end());
+    std::ranges::sort(paths);
     for (const std::string& path : paths) add(path);
   }
   drop_replaced();
@@ -151,7 +151,7 @@ Error Registry::missing(std::string_view kind, std::string_view type) const {
 }
 
 const weir_extension& Registry::require(std::string_view kind, std::string_view type) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   const auto [first, end] = providers_.equal_range(Key(kind, type));
   Library* library = first == end ? find_unlisted(Key(kind, type)) : &libraries_[first->second];
   if (library == nullptr) throw missing(kind, type);
@@ -164,21 +164,21 @@ const weir_extension& Registry::require(std::string_view kind, std::string_view 
   if (library->fault)
     throw Error(*library->fault).within(format("the {} '{}' needs {}", kind, type, library->path));
   const auto extensions = library->extensions();
-  return **std::find_if(extensions.begin(), extensions.end(), [&](const weir_extension* extension) {
+  return **std::ranges::find_if(extensions, [&](const weir_extension* extension) {
     return from_abi(extension->kind) == kind && from_abi(extension->type) == type;
   });
 }
 
 std::vector<Registry::Library> Registry::faulty() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   std::vector<Library> found;
-  std::copy_if(libraries_.begin(), libraries_.end(), std::back_inserter(found),
-               [](const Library& library) { return library.fault.has_value(); });
+  std::ranges::copy_if(libraries_, std::back_inserter(found),
+                       [](const Library& library) { return library.fault.has_value(); });
   return found;
 }
 
 std::vector<Registry::Library> Registry::load_all() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   for (Library& library : libraries_) load(library);
   std::vector<Library> in_use = libraries_;
   std::erase_if(in_use, [](const Library& library) { return library.is_replaced; });

@@ -8,8 +8,8 @@ using weir::Error;
 namespace core = weir::core;
 
 void core::add_to(Counters& counters, std::string_view name, uint64_t amount) {
-  const auto found = std::find_if(counters.begin(), counters.end(),
-                                  [name](const auto& counter) { return counter.first == name; });
+  const auto found =
+      std::ranges::find_if(counters, [name](const auto& counter) { return counter.first == name; });
   (found == counters.end() ? counters.emplace_back(name, 0) : *found).second += amount;
 }
 
@@ -63,7 +63,7 @@ void weir_context::report(const Error& error) {
 
   auto event =
       std::make_shared<const core::Event>(core::Event{core::mask(error.message()), error.kind(), &task});
-  const std::lock_guard lock(execution.mutex);
+  const std::scoped_lock lock(execution.mutex);
   if (failure) return;
   if (!is_before_run) task.result.error = event->message;
   failure = std::move(event);
@@ -73,7 +73,7 @@ void weir_context::share_fate_of(const weir_context& inner) {
   if (!inner.failed) return;
   failed = true;
   if (inner.may_have_committed) may_have_committed = true;
-  const std::lock_guard lock(execution.mutex);
+  const std::scoped_lock lock(execution.mutex);
   if (!failure) failure = inner.failure;
 }
 
@@ -84,7 +84,7 @@ void weir_context::log(uint32_t level, std::string_view message) {
   if (level < WEIR_LOG_WARNING) return;
   const auto event =
       std::make_shared<const core::Event>(core::Event{core::mask(message), WEIR_PROBLEM_OTHER, &task});
-  const std::lock_guard lock(execution.mutex);
+  const std::scoped_lock lock(execution.mutex);
   for (weir_context* around = this; around != nullptr; around = around->outer) {
     if (around->warnings && around->warnings->size() < most_handled) around->warnings->push_back(event);
   }

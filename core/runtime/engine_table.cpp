@@ -45,10 +45,9 @@ void describe(const Execution& execution, const weir_execution_sink& sink) {
     const auto sets_it = [&](const std::string& assignment) {
       return assignment.starts_with(variable.name + "=");
     };
-    parameters.push_back(
-        {to_abi(variable.name), values.emplace_back(is_secret ? Value() : variable.value).abi(),
-         is_secret ? 1U : 0U,
-         std::any_of(request.parameters.begin(), request.parameters.end(), sets_it) ? 1U : 0U});
+    parameters.push_back({to_abi(variable.name),
+                          values.emplace_back(is_secret ? Value() : variable.value).abi(),
+                          is_secret ? 1U : 0U, std::ranges::any_of(request.parameters, sets_it) ? 1U : 0U});
   }
   const std::string name =
       package.tasks.empty() ? std::filesystem::path(request.package).stem().string() : package.root().name;
@@ -121,16 +120,16 @@ void inspect(Execution& execution, const weir_task_sink& sink) {
 const YamlNode& keep(std::unique_ptr<YamlFile> file) {
   static std::mutex mutex;
   static std::vector<std::unique_ptr<YamlFile>> files;
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   return files.emplace_back(std::move(file))->root;
 }
 
 const YamlNode& keep_yaml(std::string_view path) {
   Diagnostics faults;
-  const YamlNode& root = keep(read_yaml(std::string(path), faults));
+  std::unique_ptr<YamlFile> file = read_yaml(std::string(path), faults);
   faults.flush();
   if (faults.error_count() > 0) throw Error("'{}' did not load", path).hint("correct the faults above");
-  return root;
+  return keep(std::move(file));
 }
 
 const YamlNode& keep_expression(std::string_view text) {
@@ -179,7 +178,7 @@ const weir_engine_table engine_table{
         [](weir_execution* execution, weir_str path, weir_str message, const weir_report* report) {
           return guard(report, [&] {
             const Task& task = task_at(execution->package, from_abi(path));
-            const std::lock_guard lock(execution->mutex);
+            const std::scoped_lock lock(execution->mutex);
             task.result.messages.emplace_back(from_abi(message));
           });
         },

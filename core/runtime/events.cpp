@@ -35,7 +35,7 @@ void EventLog::add(uint32_t level, std::string_view task, std::string_view messa
 }
 
 void EventLog::keep(size_t level, std::string_view task, Diagnostic said) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   const size_t number = ++counts_.at(level);
   if (number > most_of_a_level) return;
   if (number == most_of_a_level) said.hint = "further messages of this level are only in the log";

@@ -53,7 +53,7 @@ class Pass {
              (constraint.wants == Constraint::Wants::failure && to_mend_.contains(constraint.predecessor));
     };
     const std::vector<Constraint>& after = tasks_[position]->after;
-    if (step_.key() == 0 || std::none_of(after.begin(), after.end(), follows_failure))
+    if (step_.key() == 0 || std::ranges::none_of(after, follows_failure))
       return step_within(step_.key(), tasks_[position]->name);
     unrecorded_.insert(position);
     return 0;

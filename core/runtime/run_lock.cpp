@@ -20,7 +20,7 @@ RunLock try_share(const Execution& execution, const std::string& path) {
   static std::mutex mutex;
   static std::map<std::string, Held> held;
 
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   auto found = held.find(path);
   if (found == held.end()) {
     std::optional<RecordFile> file = RecordFile::hold(path);
@@ -30,7 +30,7 @@ RunLock try_share(const Execution& execution, const std::string& path) {
   if (found->second.execution != &execution) return nullptr;
   ++found->second.users;
   return {&found->second, [found](void* /*held*/) {
-            const std::lock_guard relock(mutex);
+            const std::scoped_lock relock(mutex);
             if (--found->second.users > 0) return;
             found->second.file.remove();
             held.erase(found);

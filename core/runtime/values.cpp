@@ -88,7 +88,7 @@ class FormulaGuard {
     constexpr size_t deepest = 50;
     constexpr size_t most_reads = 10'000;
     if (chain.empty()) reads = 0;
-    if (std::find(chain.begin(), chain.end(), &variable) != chain.end())
+    if (std::ranges::contains(chain, &variable))
       throw Error("'{}' is defined by way of itself", variable.name)
           .hint("to change a variable, use an expression task");
     if (chain.size() == deepest || ++reads > most_reads) {
@@ -162,7 +162,7 @@ Value fill_in(const TaskContext& context, const YamlNode& node) {
 }  // namespace
 
 std::unique_ptr<ProgramCache::Entry> ProgramCache::take(const Ast& ast) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   std::vector<std::unique_ptr<Entry>>& idle = idle_[&ast];
   if (idle.empty()) return nullptr;
   std::unique_ptr<Entry> entry = std::move(idle.back());
@@ -171,7 +171,7 @@ std::unique_ptr<ProgramCache::Entry> ProgramCache::take(const Ast& ast) {
 }
 
 void ProgramCache::put_back(const Ast& ast, std::unique_ptr<Entry> entry) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   idle_[&ast].push_back(std::move(entry));
 }
 
@@ -203,7 +203,7 @@ Value read_variable(const TaskContext& context, std::string_view name, bool is_n
 }
 
 void set_variable(const TaskContext& context, std::string_view name, const Value& value) {
-  const std::lock_guard lock(context.execution.mutex);
+  const std::scoped_lock lock(context.execution.mutex);
   const Frame::Found found = Frame::require_to_change(context.variables, name);
   const Type type = found.slot.value.type();
   try {
@@ -241,7 +241,7 @@ void start_variables(const TaskContext& context) {
 }
 
 void assign(const TaskContext& context, const YamlNode& map) {
-  const std::lock_guard lock(context.execution.assigning);
+  const std::scoped_lock lock(context.execution.assigning);
   for (const YamlNode& entry : map.children) {
     try {
       set_variable(context, entry.key, value_of(context, entry));
@@ -270,7 +270,7 @@ Value evaluate(const TaskContext& context, const Ast& ast, bool is_kept) {
 Value evaluate_for_database(const TaskContext& context, const Ast& ast, bool is_kept) {
   Value value = evaluate(context, ast, is_kept);
   if (!names_variable(ast)) return value;
-  const std::lock_guard lock(context.execution.mutex);
+  const std::scoped_lock lock(context.execution.mutex);
   const std::optional<Frame::Found> found = Frame::find(context.variables, ast.text);
   return found ? found->slot.as_given.value_or(value) : value;
 }

@@ -9,7 +9,7 @@ constexpr size_t max_threads = 1024;
 
 Workers::~Workers() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     stopping_ = true;
   }
   changed_.notify_all();
@@ -27,13 +27,13 @@ void Workers::start_threads() {
 }
 
 void Workers::begin_waiting() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   --busy_;
   start_threads();
 }
 
 void Workers::end_waiting() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   ++busy_;
 }
 
@@ -61,7 +61,7 @@ void Workers::serve() {
 void Workers::Team::offer(size_t helpers) {
   if (helpers == 0) return;
   has_offered_ = true;
-  const std::lock_guard lock(workers_.mutex_);
+  const std::scoped_lock lock(workers_.mutex_);
   for (; offered_ < std::min(helpers, max_threads); ++offered_) workers_.offers_.push_back(this);
   workers_.start_threads();
 }

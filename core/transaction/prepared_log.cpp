@@ -47,7 +47,7 @@ void PreparedLog::add(const std::string& id, const std::string& decider,
                       const std::vector<Branch>& branches) {
   kit::Record record{"prepare", id, decider};
   for (const Branch& branch : branches) record.insert(record.end(), {branch.identity, branch.id});
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   // Another run may be looking at the new file, to see whether it is a dead one's.
   while (!file_ && !(file_ = RecordFile::hold(folder() + "/" + execution_.id))) std::this_thread::yield();
   if (file_->is_empty()) file_->write(kit::encode({std::string(format_name), std::string(version)}));
@@ -57,7 +57,7 @@ void PreparedLog::add(const std::string& id, const std::string& decider,
 }
 
 void PreparedLog::end(const std::string& id) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   try {
     if (file_) file_->write(kit::encode({"end", id}));
   } catch (const Error&) {
@@ -67,7 +67,7 @@ void PreparedLog::end(const std::string& id) {
 }
 
 bool PreparedLog::close() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (file_ && unfinished_ == 0) file_->remove();
   return unfinished_ == 0;
 }

@@ -53,7 +53,7 @@ void Session::begin(const TaskContext& user, std::string_view id, uint32_t isola
 }
 
 bool Session::note_change(uint32_t change, std::string_view table) {
-  const std::lock_guard guard(mutex_);
+  const std::scoped_lock guard(mutex_);
   const std::string name = ascii_lower(table);
   if (change == WEIR_CHANGE_TEMPORARY && !name.empty()) temporary_tables_.insert(name);
   const bool is_temporary = change == WEIR_CHANGE_TEMPORARY || temporary_tables_.contains(name);
@@ -64,12 +64,12 @@ bool Session::note_change(uint32_t change, std::string_view table) {
 }
 
 bool Session::in_transaction() {
-  const std::lock_guard guard(mutex_);
+  const std::scoped_lock guard(mutex_);
   return target_->table.in_transaction(handle_) != 0;
 }
 
 bool Session::has_state() {
-  const std::lock_guard guard(mutex_);
+  const std::scoped_lock guard(mutex_);
   return !is_managed && target_->table.has_state(handle_) != 0;
 }
 
@@ -83,15 +83,15 @@ std::shared_ptr<Session> Sessions::open(const std::shared_ptr<const Target>& tar
                                         const TaskContext* opener) {
   auto session = std::make_shared<Session>(target, opener == nullptr ? execution_.own_context() : *opener,
                                            flags | (target->connection.read_only ? WEIR_OPEN_READ_ONLY : 0));
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   std::erase_if(opened_, [](const std::weak_ptr<Session>& earlier) { return earlier.expired(); });
   opened_.push_back(session);
   return session;
 }
 
 bool Sessions::has_session_on(std::string_view path) {
-  const std::lock_guard lock(mutex_);
-  return std::any_of(opened_.begin(), opened_.end(), [path](const std::weak_ptr<Session>& opened) {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(opened_, [path](const std::weak_ptr<Session>& opened) {
     const std::shared_ptr<Session> session = opened.lock();
     return session && session->target()->table.is_file(session->target()->instance.get(), to_abi(path)) != 0;
   });
@@ -101,12 +101,11 @@ bool Sessions::have_retained_state() {
   std::unique_lock lock(mutex_);
   const auto sessions = retained_;
   lock.unlock();
-  return std::any_of(sessions.begin(), sessions.end(),
-                     [](const auto& entry) { return entry.second->has_state(); });
+  return std::ranges::any_of(sessions, [](const auto& entry) { return entry.second->has_state(); });
 }
 
 std::shared_ptr<Session> Sessions::retained(const Target& target) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   const auto found = retained_.find({target.identity, target.connection.read_only});
   return found == retained_.end() ? nullptr : found->second;
 }
@@ -134,7 +133,7 @@ Turn Sessions::wait_for_turn(const TaskContext& context, const Target& target) {
           .hint("let the task join that transaction, or move it outside");
     }
     if (context.is_cancelled()) throw Error("cancelled");
-    if (std::chrono::steady_clock::now() > deadline && std::any_of(turns_.begin(), turns_.end(), is_ours)) {
+    if (std::chrono::steady_clock::now() > deadline && std::ranges::any_of(turns_, is_ours)) {
       throw Error("waited 60 s for another branch to finish with {}, while holding another database",
                   target.identity)
           .hint("run these branches one after the other");
@@ -144,7 +143,7 @@ Turn Sessions::wait_for_turn(const TaskContext& context, const Target& target) {
   holder.owner = owner;
   ++holder.count;
   return {&holder, [this](Holder* ended) {
-            const std::lock_guard relock(mutex_);
+            const std::scoped_lock relock(mutex_);
             if (--ended->count == 0) turn_ended_.notify_all();
           }};
 }
@@ -187,7 +186,7 @@ void Sessions::choose_session(weir_lease& lease, const std::shared_ptr<const Tar
   if (transaction != nullptr) lease.session = transaction->join(lease.session, lease, use);
   lease.is_alone = transaction == nullptr && !connection.retain;
   if (connection.retain) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     retained_.try_emplace({target->identity, connection.read_only}, lease.session);
   }
 }
@@ -296,7 +295,7 @@ void Sessions::close_retained() {
 }
 
 void Sessions::note_marker(const std::shared_ptr<const Target>& target) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   with_markers_.try_emplace(target->identity, target);
 }
 

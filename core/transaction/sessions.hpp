@@ -82,7 +82,7 @@ class Session : public Object {
  private:
   template <class Function, class... Arguments>
   void locked(Function* function, Arguments... arguments) {
-    const std::lock_guard guard(mutex_);
+    const std::scoped_lock guard(mutex_);
     call(function, handle_, arguments...);
   }
 

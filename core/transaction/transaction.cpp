@@ -53,7 +53,7 @@ weir_transaction Transaction::describe() const {
 }
 
 std::shared_ptr<Session> Transaction::session_for(const std::string& identity) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   for (const Joined& joined : joined_) {
     if (joined.target().identity == identity) return joined.session;
   }
@@ -62,12 +62,12 @@ std::shared_ptr<Session> Transaction::session_for(const std::string& identity) {
 
 std::shared_ptr<Session> Transaction::join(const std::shared_ptr<Session>& offered, const weir_lease& lease,
                                            uint32_t use) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   const Target& target = *offered->target();
   if (std::count(read_apart_.begin(), read_apart_.end(), target.identity) > 0)
     throw waits_on_itself(target.identity);
-  auto joined = std::find_if(joined_.begin(), joined_.end(),
-                             [&](const Joined& known) { return known.target().identity == target.identity; });
+  auto joined = std::ranges::find_if(
+      joined_, [&](const Joined& known) { return known.target().identity == target.identity; });
   if (joined == joined_.end())
     joined = joined_.insert(joined, {lease.turn, offered, format("{}-{}", id_, joined_.size())});
   const bool can_begin = target.instance.extension().transactions != WEIR_NOT_TRANSACTIONAL;
@@ -84,28 +84,26 @@ std::shared_ptr<Session> Transaction::join(const std::shared_ptr<Session>& offer
 
 void Transaction::note_reader(const std::string& identity) {
   if (session_for(identity)) throw waits_on_itself(identity);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (std::count(read_apart_.begin(), read_apart_.end(), identity) == 0) read_apart_.push_back(identity);
 }
 
 void Transaction::enlist(const Instance& resource, const weir_transaction_sink& sink) {
-  const std::lock_guard lock(mutex_);
-  if (std::find(resources_.begin(), resources_.end(), &resource) == resources_.end())
-    resources_.push_back(&resource);
+  const std::scoped_lock lock(mutex_);
+  if (!std::ranges::contains(resources_, &resource)) resources_.push_back(&resource);
   const weir_transaction description = describe();
   sink.put(sink.self, &description);
 }
 
 void Transaction::require_decidable() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (is_durable_) choose_decider();
 }
 
 void Transaction::remember(const Frame::Pointer& frame, Slot& slot) {
   std::erase_if(remembered_, [](const Remembered& earlier) { return earlier.frame.expired(); });
   const auto is_same = [&](const Remembered& earlier) { return earlier.slot == &slot; };
-  if (std::none_of(remembered_.begin(), remembered_.end(), is_same))
-    remembered_.push_back({frame, &slot, slot});
+  if (std::ranges::none_of(remembered_, is_same)) remembered_.push_back({frame, &slot, slot});
 }
 
 // Null if there is no database, or if several will commit one by one.
@@ -304,7 +302,7 @@ void Transaction::roll_back() {
     attempt([&] { call(table_for(resource).rollback, resource->get(), &starter_, &description); });
   if (is_durable_) starter_.log(WEIR_LOG_INFO, "rolled back");
 
-  const std::lock_guard lock(execution.mutex);
+  const std::scoped_lock lock(execution.mutex);
   for (Remembered& earlier : remembered_) {
     if (!earlier.frame.expired()) *earlier.slot = std::move(earlier.before);
   }

@@ -92,7 +92,7 @@ class ConflictFinder {
     };
     const bool follows_failure =
         (task.parent != nullptr && task.parent->is_handler && task.parent->name == "on_failure") ||
-        (!task.after.empty() && std::all_of(task.after.begin(), task.after.end(), wants_failure));
+        (!task.after.empty() && std::ranges::all_of(task.after, wants_failure));
     if (follows_failure && is_transactional(task)) {
       warn(task,
            Error("it runs after a failure, so what it does is rolled back with the transaction around it")
@@ -186,8 +186,7 @@ class ConflictFinder {
   void check(const Scope& scope) {
     std::vector<Use> databases;
     const auto holder_of = [&](const Use& use) {
-      return std::find_if(databases.begin(), databases.end(),
-                          [&](const Use& known) { return is_same_database(known, use); });
+      return std::ranges::find_if(databases, [&](const Use& known) { return is_same_database(known, use); });
     };
     for (const Use& use : scope.joined) {
       if (holder_of(use) == databases.end()) databases.push_back(use);

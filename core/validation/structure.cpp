@@ -171,8 +171,7 @@ class StructureCheck {
     TaskContext context(execution_, task, nullptr, WEIR_STAGE_LOAD);
     settle_variables(context, task, outer);
     const auto& declared = task.variables.all();
-    if (std::any_of(declared.begin(), declared.end(),
-                    [](const Variable& variable) { return variable.formula != nullptr; }))
+    if (std::ranges::any_of(declared, [](const Variable& variable) { return variable.formula != nullptr; }))
       with_formulas_.emplace_back(&task, context.variables);
     if (task.parent == nullptr) check_package(context);
 

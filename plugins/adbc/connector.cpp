@@ -33,7 +33,7 @@ struct Adbc : weir::Connector {
 
   std::string driver_name() const { return std::filesystem::path(driver.value).filename(); }
   bool is_for(std::string_view database) const {
-    return weir::ascii_lower(driver_name() + " " + entry_point).find(database) != std::string::npos;
+    return weir::ascii_lower(driver_name() + " " + entry_point).contains(database);
   }
   Make make() const {
     if (is_for("duckdb")) return Make::duckdb;

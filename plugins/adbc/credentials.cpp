@@ -11,14 +11,14 @@ namespace {
 
 void add_parameter(std::string& uri, std::string_view name, std::string_view value) {
   if (value.empty()) return;
-  if (uri.find("://") == std::string::npos) {
+  if (!uri.contains("://")) {
     uri += weir::format(" {}='", name);
     for (const char letter : value) uri.append(letter == '\'' || letter == '\\' ? "\\" : "") += letter;
     uri += '\'';
     return;
   }
   constexpr std::string_view digits = "0123456789abcdef";
-  uri += weir::format("{}{}=", uri.find('?') == std::string::npos ? "?" : "&", name);
+  uri += weir::format("{}{}=", !uri.contains('?') ? "?" : "&", name);
   for (const unsigned char byte : value) uri += {'%', digits[byte / 16], digits[byte % 16]};
 }
 

@@ -156,8 +156,7 @@ class Aggregate : public weir::Component, public kit::TextRule, public kit::Memo
 
   // Returns its place among the columns that are taken.
   size_t take(size_t position) {
-    const auto place =
-        static_cast<size_t>(std::find(taken_.begin(), taken_.end(), position) - taken_.begin());
+    const auto place = static_cast<size_t>(std::ranges::find(taken_, position) - taken_.begin());
     if (place == taken_.size()) taken_.push_back(position);
     return place;
   }

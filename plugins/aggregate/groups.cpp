@@ -1,5 +1,6 @@
 #include "groups.hpp"
 
+#include <numeric>
 #include <weir/kit/row_errors.hpp>
 
 #include <numeric>
@@ -74,7 +75,7 @@ void Groups::empty_table() {
   for (size_t first = 0; first < index_.size(); first += rows_at_once) {
     context_.stop_if_cancelled();
     groups.resize(std::min(rows_at_once, index_.size() - first));
-    std::iota(groups.begin(), groups.end(), first);
+    std::ranges::iota(groups, first);
     weir::ColumnList& columns = picker_.pick(key_values, groups);
     for (size_t i = 0; i < results.size(); ++i) {
       const weir::Field& field = layout_.measures[i].result;

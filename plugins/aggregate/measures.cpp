@@ -220,7 +220,7 @@ Measure::Measure(const weir::Named<std::string>& setting, const weir::Schema& in
     if (opening == std::string_view::npos || !text.ends_with(')'))
       throw Error("it is not FUNCTION(COLUMN)").hint("write it as in count() or sum(amount)");
     const std::string name = weir::ascii_lower(weir::trim(text.substr(0, opening)));
-    const auto found = std::find(names.begin(), names.end(), name);
+    const auto found = std::ranges::find(names, name);
     if (found == names.end())
       throw Error("there is no function '{}'", name).hint("{}", kit::suggest(name, names, "functions"));
     function = static_cast<Function>(found - names.begin() + 1);

@@ -93,7 +93,7 @@ struct Archive {
       for (const std::string& path : kit::require_files(context, {source}))
         found.push_back({path, fs::path(path).filename()});
     }
-    std::sort(found.begin(), found.end(), [](const Member& a, const Member& b) { return a.name < b.name; });
+    std::ranges::sort(found, [](const Member& a, const Member& b) { return a.name < b.name; });
     return found;
   }
 };

@@ -131,7 +131,7 @@ class Unpacker {
       throw Error("the name {} is not UTF-8", kit::in_quotes(name))
           .of_kind(WEIR_PROBLEM_DATA)
           .hint("pack it again with UTF-8 names");
-    std::replace(name.begin(), name.end(), '\\', '/');
+    std::ranges::replace(name, '\\', '/');
     // Links that are in the folder already are followed too.
     const fs::path inner = fs::path(kit::real_path(folder_ / name)).lexically_relative(folder_);
     if (inner.empty() || *inner.begin() == ".." ||

@@ -89,7 +89,7 @@ struct Drawing {
 std::string for_mermaid(std::string_view label) {
   std::string text;
   for (const char c : label) {
-    const bool is_markup = std::string_view("\"#&<>`|%*\\$:").find(c) != std::string_view::npos;
+    const bool is_markup = std::string_view("\"#&<>`|%*\\$:").contains(c);
     text += c == '\n' ? "<br>" : is_markup ? format("#{};", int{c}) : std::string(1, c);
   }
   return format("\"{}\"", text);

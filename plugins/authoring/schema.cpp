@@ -32,7 +32,7 @@ Json scalar() { return {{"type", {"string", "number", "boolean"}}}; }
 
 // As YAML would read it.
 Json literal(std::string_view text) {
-  Json value = Json::parse(text, nullptr, false);
+  const Json value = Json::parse(text, nullptr, false);
   return value.is_number() || value.is_boolean() ? value : Json(text);
 }
 

@@ -11,7 +11,7 @@ set_target_properties(catalog_shared PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 # Every run loads the first, so it has no more in it than a run needs.
-add_builtin_plugin(catalog SOURCES recorder.cpp sqlite_store.cpp LIBRARIES catalog_shared SQLite::SQLite3 Threads::Threads)
+add_builtin_plugin(catalog SOURCES recorder.cpp sqlite_store.cpp LIBRARIES catalog_shared SQLite3::SQLite3 Threads::Threads)
 add_builtin_plugin(catalog_commands SOURCES commands.cpp planning.cpp projects.cpp report.cpp views.cpp
   LIBRARIES catalog_shared CLI11::CLI11 nlohmann_json::nlohmann_json)
 if(PostgreSQL_FOUND)

@@ -32,7 +32,7 @@ bool looks_secret(std::string_view name, std::string_view value) {
   std::erase(text, ' ');
   for (const std::string_view word :
        {"password", "passwd", "pwd", "secret", "token", "api_key", "apikey", "accountkey"}) {
-    if (key.ends_with(word) || text.find(weir::format("{}=", word)) != std::string::npos) return true;
+    if (key.ends_with(word) || text.contains(weir::format("{}=", word))) return true;
   }
   const size_t scheme = text.find("://");
   const size_t at = text.rfind('@');
@@ -147,8 +147,7 @@ void Catalog::apply(const std::vector<Change>& changes) {
     Row values(change.begin() + 1, change.end());
     // A path need not be UTF-8, and a server would refuse it for ever.
     for (Cell& value : values) {
-      if (value && (!kit::is_utf8(*value) || value->find('\0') != std::string::npos))
-        value = kit::printable(*value);
+      if (value && (!kit::is_utf8(*value) || value->contains('\0'))) value = kit::printable(*value);
     }
     run(statement_to_apply(change), values);
   }

@@ -120,7 +120,7 @@ class ExecutionCommand : public weir::Command {
           const auto is_tap = [](const std::string& option) {
             return option == "--tap" || option.starts_with("--tap=");
           };
-          if (!tap_folder_.empty() && std::any_of(options.begin(), options.end(), is_tap))
+          if (!tap_folder_.empty() && std::ranges::any_of(options, is_tap))
             options.push_back("--tap-dir=" + tap_folder_);
           return start_execution(catalog, id_, tap_folder_, options);
         });

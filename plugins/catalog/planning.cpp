@@ -41,7 +41,7 @@ std::vector<Change> parameters_set(const std::string& id, const weir::ExecutionI
     const auto sets_it = [prefix = name + "="](const std::string& assignment) {
       return assignment.starts_with(prefix);
     };
-    if (std::none_of(assignments.begin(), assignments.end(), sets_it)) continue;
+    if (std::ranges::none_of(assignments, sets_it)) continue;
     const std::string text = weir::kit::to_text(value);
     if (is_secret || looks_secret(name, text))
       throw Error("the parameter '{}' is a secret, and the catalog keeps none", name)
@@ -58,7 +58,7 @@ void require_secrets(const Plan& plan, const Texts& options) {
       return option.starts_with(name + "=") || option.starts_with("--parameter=" + name + "=") ||
              option.starts_with("-p" + name + "=");
     };
-    if (std::none_of(options.begin(), options.end(), gives_it))
+    if (std::ranges::none_of(options, gives_it))
       throw Error("the execution that it repeats was given the secret '{}', which was not kept", name)
           .hint("add -p {}=VALUE", name);
   }

@@ -30,7 +30,7 @@ void gather(const std::string& folder, const std::string& prefix, Files& files, 
           .hint("keep data elsewhere");
     const std::string& text = files[prefix + entry.name] = file.read_all();
     room -= std::min<uint64_t>(room, text.size());
-    if (!kit::is_utf8(text + entry.name) || text.find('\0') != std::string::npos)
+    if (!kit::is_utf8(text + entry.name) || text.contains('\0'))
       throw Error("'{}' is not UTF-8 text", entry.path)
           .hint("save it as UTF-8, or move it out of the project");
   }
@@ -50,8 +50,8 @@ bool is_environment(const std::string& path, weir::Node root) {
     return weir::host::shape_of(parameter) == WEIR_SHAPE_ONE;
   };
   return !entry_of(root, "tasks") &&
-         (weir::ascii_lower(fs::path(path).filename().string()).find("env.") != std::string::npos ||
-          std::any_of(parameters.begin(), parameters.end(), has_value));
+         (weir::ascii_lower(fs::path(path).filename().string()).contains("env.") ||
+          std::ranges::any_of(parameters, has_value));
 }
 
 // Whether the text has a secret of its own, and not only a place for one.
@@ -59,7 +59,7 @@ bool has_secret(std::string_view name, std::string text) {
   for (const std::string_view opening : {":${{", "=${{"}) {
     for (size_t at = text.find(opening); at != std::string::npos; at = text.find(opening)) text.erase(at, 1);
   }
-  return !text.empty() && looks_secret(text.find("${{") == std::string::npos ? name : "", text);
+  return !text.empty() && looks_secret(!text.contains("${{") ? name : "", text);
 }
 
 void refuse_secrets(const std::string& path, weir::Node node) {

@@ -63,7 +63,7 @@ class Recorder : public weir::Observer {
     has_started_ = true;
     if (!info_.was_planned) return;
     // Its taps must be there before the first row.
-    const std::lock_guard lock(using_catalog_);
+    const std::scoped_lock lock(using_catalog_);
     take_requests();
   }
 
@@ -149,7 +149,7 @@ class Recorder : public weir::Observer {
     std::map<std::string, size_t> positions;
     for (weir::TaskInfo& task : tasks) {
       const auto [entry, is_new] = positions.emplace(task.path, unique.size());
-      is_new ? static_cast<void>(unique.push_back(std::move(task))) : add_up(unique[entry->second], task);
+      is_new ? unique.push_back(std::move(task)) : add_up(unique[entry->second], task);
     }
     return unique;
   }
@@ -163,8 +163,8 @@ class Recorder : public weir::Observer {
     total.runs += task.runs;
     total.seconds += task.seconds;
     for (const auto& counter : task.counters) {
-      const auto known = std::find_if(total.counters.begin(), total.counters.end(),
-                                      [&](const auto& other) { return other.first == counter.first; });
+      const auto known = std::ranges::find_if(
+          total.counters, [&](const auto& other) { return other.first == counter.first; });
       (known == total.counters.end() ? total.counters.emplace_back(counter.first, 0) : *known).second +=
           counter.second;
     }
@@ -225,7 +225,7 @@ class Recorder : public weir::Observer {
 
   template <class Step>
   void attempt(Step step) {
-    const std::lock_guard lock(using_catalog_);
+    const std::scoped_lock lock(using_catalog_);
     try {
       step();
       failure_.reset();

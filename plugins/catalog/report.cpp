@@ -26,8 +26,7 @@ dl { display: grid; grid-template-columns: max-content auto; gap: .1rem 1rem; } 
 std::string escaped(std::string_view text) {
   std::string safe;
   for (const char c : text)
-    safe += std::string_view("&<>\"'").find(c) == std::string_view::npos ? std::string(1, c)
-                                                                         : format("&#{};", int{c});
+    safe += !std::string_view("&<>\"'").contains(c) ? std::string(1, c) : format("&#{};", int{c});
   return safe;
 }
 

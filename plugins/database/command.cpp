@@ -37,7 +37,7 @@ class DbCommand : public weir::Component, public kit::ErrorPolicy {
 
   std::vector<weir::Schema> bind(weir::Context& context) override {
     // On load, a name that an expression gives has no value yet.
-    if (!context.is_loading() || sql_.source().find("IDENTIFIER") == std::string_view::npos) {
+    if (!context.is_loading() || !sql_.source().contains("IDENTIFIER")) {
       statement_ = weir::Sql(context, sql_);
       for (weir::Piece& piece : statement_.pieces()) {
         if (piece.kind == WEIR_PIECE_PARAMETER)

@@ -1,3 +1,4 @@
+#include <numeric>
 #include <weir/component.hpp>
 #include <weir/database.hpp>
 #include <weir/kit/conversion.hpp>
@@ -151,7 +152,7 @@ class DbDestination : public weir::Component, public kit::ErrorPolicy {
       }
       // The database is asked only about rows with no fault so far.
       std::vector<uint32_t> rows(input.rows());
-      std::iota(rows.begin(), rows.end(), 0);
+      std::ranges::iota(rows, 0);
       const bool has_faults = errors_.settle(input);
       if (has_faults) {
         rows.assign(errors_.good_rows().begin(), errors_.good_rows().end());

@@ -27,10 +27,9 @@ Changes::Changes(const weir::Context& context, const Settings& settings, const T
 
 void Changes::take(Member& member) {
   const auto has_changed = [](const Version& version) {
-    return !std::equal(version.values.begin(), version.values.end(), version.stored.begin(),
-                       version.stored.end(), same);
+    return !std::ranges::equal(version.values, version.stored, same);
   };
-  if (std::any_of(member.versions.begin(), member.versions.end(), has_changed)) {
+  if (std::ranges::any_of(member.versions, has_changed)) {
     if (const Version* current = member.find_current()) current_.add(current->values);
   }
   for (Version& version : member.versions) {
@@ -68,7 +67,7 @@ void Changes::update(const weir::Database& database, const Columns& columns,
     const auto is_like_first = [&](const Version& version) {
       return same(version.values[column], versions[0].values[column]);
     };
-    if (std::all_of(versions.begin(), versions.end(), is_like_first)) {
+    if (std::ranges::all_of(versions, is_like_first)) {
       add_value(versions[0]);
       continue;
     }

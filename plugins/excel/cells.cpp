@@ -83,8 +83,7 @@ CellText number_of(std::string_view written, NumberFormat format, const Workbook
     return {CellText::fault, out.append("has the plain number ")
                                  .append(written)
                                  .append("; if that counts days, format it as a date")};
-  const bool is_whole =
-      std::all_of(written.begin(), written.end(), [](char c) { return c >= '0' && c <= '9'; });
+  const bool is_whole = std::ranges::all_of(written, [](char c) { return c >= '0' && c <= '9'; });
   if (is_whole && written.size() < format.least_digits)
     return {CellText::number, out.append(format.least_digits - written.size(), '0').append(written)};
   if (!is_moment &&
@@ -102,7 +101,7 @@ CellText number_of(std::string_view written, NumberFormat format, const Workbook
       digits.data(),
       std::to_chars(digits.begin(), digits.end(), value, std::chars_format::general, shown_digits).ptr);
   // For an integer the exponent stays, as the sign that its last digits are gone.
-  if (wanted.id == WEIR_STRING && shown.find('e') != std::string_view::npos) {
+  if (wanted.id == WEIR_STRING && shown.contains('e')) {
     add_without_exponent(shown, out);
   } else {
     out = shown;

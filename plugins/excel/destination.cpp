@@ -120,8 +120,8 @@ bool fits_a_number_cell(weir::Type type, std::string_view text) {
   if (text.size() <= exact_digits) return true;
   const size_t first = std::min(text.find_first_of("123456789"), text.size());
   const size_t end = type.scale > 0 ? std::max(text.find_last_not_of('0') + 1, first) : text.size();
-  return static_cast<size_t>(std::count_if(text.begin() + first, text.begin() + end,
-                                           [](char c) { return c != '.'; })) <= exact_digits;
+  return std::cmp_less_equal(
+      std::count_if(text.begin() + first, text.begin() + end, [](char c) { return c != '.'; }), exact_digits);
 }
 
 void add_cell(const weir::Column& column, std::string_view text, size_t row, kit::TextBuffer& out) {

@@ -37,7 +37,7 @@ void SheetPiece::read(kit::TextRows& rows) {
   SummaryWatch watch(*sheet, row_before, is_below_break);
   each_row(run, row_before, [&](pugi::xml_node row, uint32_t number) {
     if (!sheet->range.has_row(number)) return true;
-    std::fill(cells.begin(), cells.end(), kit::TextRows::null);
+    std::ranges::fill(cells, kit::TextRows::null);
     const size_t problems_before = rows.problems.size();
     bool has_values = false;
     const RowKind kind = watch_row(watch, row, number, sheet->range, [&](const Cell& cell) {

@@ -18,8 +18,7 @@ bool is_word_for_totals(std::string_view word) {
   static constexpr std::string_view words[] = {"total",      "totals", "subtotal", "subtotals",
                                                "grandtotal", "totale", "totaal",   "summe",
                                                "gesamt",     "Итого",  "合計",     "合计"};
-  return std::any_of(std::begin(words), std::end(words),
-                     [word](std::string_view known) { return same_word(word, known); });
+  return std::ranges::any_of(words, [word](std::string_view known) { return same_word(word, known); });
 }
 
 // Such as $1,234.50 or a dash, but not a date.

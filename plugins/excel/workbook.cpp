@@ -46,7 +46,7 @@ NumberFormat format_of(std::string_view code) {
     const char c = code[at];
     // [h] is hours that go beyond a day. Other brackets hold a colour, a condition or a language.
     const bool is_elapsed = c == '[' && at + 2 < code.size() &&
-                            std::string_view("hms").find(code[at + 1] | ' ') != std::string_view::npos &&
+                            std::string_view("hms").contains(code[at + 1] | ' ') &&
                             (code[at + 2] == ']' || code[at + 2] == code[at + 1]);
     if (is_elapsed) letters += 'h';
     is_duration = is_duration || is_elapsed;
@@ -95,7 +95,7 @@ Workbook::Workbook(const std::string& path) : archive_(open_zip(path)) {
         sheet.find_attribute([](pugi::xml_attribute each) { return local_name(each.name()) == "id"; });
     const std::string& part = parts[id.value()];
     const bool is_visible = sheet.attribute("state").as_string("visible") == std::string_view("visible");
-    if (part.find("chartsheets/") == std::string::npos)
+    if (!part.contains("chartsheets/"))
       sheets_.push_back({sheet.attribute("name").value(), part, !is_visible});
   }
   if (Part::exists(archive_, parts["styles"])) read_formats(parts["styles"]);

@@ -22,8 +22,8 @@ void Output::add(std::string_view bytes) {
     captured_ += bytes;
   }
   while (!bytes.empty()) {
-    const std::string_view part(bytes.begin(), std::find_if(bytes.begin(), bytes.end(),
-                                                            [](char c) { return c == '\n' || c == '\r'; }));
+    const std::string_view part(bytes.begin(),
+                                std::ranges::find_if(bytes, [](char c) { return c == '\n' || c == '\r'; }));
     line_size_ += part.size();
     if (line_size_ <= longest_logged_line) line_ += part;
     if (part.size() == bytes.size()) return;

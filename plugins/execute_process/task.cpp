@@ -13,7 +13,7 @@ namespace kit = weir::kit;
 using weir::Error;
 
 void require_no_nul(const std::string& text, weir::Node node) {
-  if (text.find('\0') == std::string::npos) return;
+  if (!text.contains('\0')) return;
   throw Error("the value has a NUL character, at which the program would see it end")
       .at(node)
       .hint("pass it in 'stdin'");
@@ -116,7 +116,7 @@ struct ExecuteProcess {
       throw error.at(subject);
     }
     // Some programs find their own files by this name, and a relative one would start elsewhere for them.
-    if (command[0].value.find('/') != std::string::npos) result.arguments[0] = result.program;
+    if (command[0].value.contains('/')) result.arguments[0] = result.program;
     return result;
   }
 

@@ -28,7 +28,7 @@ bool is_setting(const kit::SqlStatement& statement) {
     return kit::is_among(word, {"insert", "update", "delete", "merge", "exec", "execute", "select", "go"});
   };
   return (moves_names(statement) || kit::is_among(statement.word(0), {"set", "pragma"})) &&
-         std::none_of(statement.words.begin(), statement.words.end(), is_work);
+         std::ranges::none_of(statement.words, is_work);
 }
 
 }  // namespace
@@ -67,8 +67,6 @@ void ScriptEffects::announce(const weir::Database& database) const {
 }
 
 void ScriptEffects::note_settings(const weir::Context& context) const {
-  const bool are_all =
-      !statements_.empty() && std::all_of(statements_.begin(), statements_.end(), is_setting);
-  if (are_all || std::any_of(statements_.begin(), statements_.end(), moves_names))
-    context.note_session_setting(are_all);
+  const bool are_all = !statements_.empty() && std::ranges::all_of(statements_, is_setting);
+  if (are_all || std::ranges::any_of(statements_, moves_names)) context.note_session_setting(are_all);
 }

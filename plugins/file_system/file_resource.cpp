@@ -113,7 +113,7 @@ class FileResource : public weir::Resource {
         .tidy =
             [](void* self, weir_context* context, const weir_report* report) {
               return weir::guard(report, [&] {
-                const std::lock_guard lock(from(self).mutex_);
+                const std::scoped_lock lock(from(self).mutex_);
                 from(self).tidy(Context(context));
               });
             }};
@@ -121,7 +121,7 @@ class FileResource : public weir::Resource {
   }
 
   bool prepare(const Context& /*context*/, const weir::Transaction& transaction) override {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     Work& work = ledger_.works[transaction.id];
     work.require_renamed_as_loaded();
     if (work.changes.empty()) return false;
@@ -141,14 +141,14 @@ class FileResource : public weir::Resource {
   }
 
   void commit(const Context& /*context*/, const weir::Transaction& transaction) override {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     // Nothing will be undone now, so the next transaction need not wait even if the tidying fails.
     ledger_.works[transaction.id].appended.clear();
     end(transaction.id, false);
   }
 
   void rollback(const Context& context, const weir::Transaction& transaction) override {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     Work& work = ledger_.works[transaction.id];
     if (work.has_commit_record) {
       ledger_.journal.value().write({"abort", work.id});
@@ -164,7 +164,7 @@ class FileResource : public weir::Resource {
   }
 
   void close(const Context& context) override {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (!ledger_.journal) return;
     if (!ledger_.works.empty())
       throw Error("'{}' is kept for the next run to settle", ledger_.journal->path());
@@ -177,7 +177,7 @@ class FileResource : public weir::Resource {
   template <class Body>
   void with_work(const Context& context, Body body) {
     const weir::Transaction transaction = weir::enlist(context, "files");
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     // Another program may have removed the folder that the journal was in.
     if (!ledger_.works.contains(transaction.id) && ledger_.journal &&
         !kit::status_of(ledger_.journal->path()))
@@ -242,7 +242,7 @@ class FileResource : public weir::Resource {
 
   void tidy(const Context& context) {
     const auto is_idle = [](const auto& entry) { return entry.second.entered.empty(); };
-    if (ledger_.journal && std::all_of(ledger_.works.begin(), ledger_.works.end(), is_idle))
+    if (ledger_.journal && std::ranges::all_of(ledger_.works, is_idle))
       std::exchange(ledger_.journal, std::nullopt)->remove(context);
   }
 

@@ -23,7 +23,7 @@ Record Change::record(const std::string& transaction) const {
 }
 
 std::optional<Change> Change::from_record(const Record& record) {
-  const auto* name = std::find(change_names.begin(), change_names.end(), record[0]);
+  const auto* name = std::ranges::find(change_names, record[0]);
   if (name == change_names.end()) return std::nullopt;
   return Change{static_cast<Kind>(name - change_names.begin()),
                 record.at(2),

@@ -6,6 +6,7 @@
 #include "paths.hpp"
 
 #include <filesystem>
+#include <ranges>
 #include <thread>
 
 namespace file_system {
@@ -27,8 +28,8 @@ std::vector<Unfinished> find_unfinished(const std::vector<Record>& records) {
   for (size_t i = 1; i < records.size(); ++i) {
     const Record& record = records[i];
     if (record[0] == "link" || record[0] == "home") continue;
-    auto entry = std::find_if(found.begin(), found.end(),
-                              [&](const Unfinished& known) { return known.id == record.at(1); });
+    auto entry =
+        std::ranges::find_if(found, [&](const Unfinished& known) { return known.id == record.at(1); });
     if (entry == found.end()) entry = found.insert(entry, {record.at(1), "", false, {}});
     if (std::optional<Change> change = Change::from_record(record))
       entry->changes.push_back(std::move(*change));
@@ -56,23 +57,21 @@ void settle(const weir::Context& context, const std::string& path, bool is_neede
            kit::status_of(entry.changes.back().from, kit::Links::keep);
   };
   // A claim that no record names comes back first, as an earlier change may have made that file.
-  if (std::none_of(unfinished.begin(), unfinished.end(), has_claim_in_use))
-    journal->release_own_claims(context);
-  for (auto entry = unfinished.rbegin(); entry != unfinished.rend(); ++entry) {
-    const std::optional<bool> committed = entry->decider.empty()
-                                              ? entry->has_commit_record
-                                              : weir::has_committed(context, entry->decider, entry->id);
+  if (std::ranges::none_of(unfinished, has_claim_in_use)) journal->release_own_claims(context);
+  for (auto& entry : std::views::reverse(unfinished)) {
+    const std::optional<bool> committed = entry.decider.empty()
+                                              ? entry.has_commit_record
+                                              : weir::has_committed(context, entry.decider, entry.id);
     if (!committed && !is_needed) return;
     if (!committed) {
       throw weir::Error("a run died while changing these files, and only {} knows whether it committed",
-                        entry->decider)
+                        entry.decider)
           .hint("run a package that has a connection to that database, which settles '{}'", path);
     }
-    while (!*committed && !entry->changes.empty())
-      journal->undo_last(context, entry->id, entry->changes, true);
-    journal->write({"end", entry->id});
+    while (!*committed && !entry.changes.empty()) journal->undo_last(context, entry.id, entry.changes, true);
+    journal->write({"end", entry.id});
     journal->flush();
-    context.warn("recovered transaction {} of a run that died: its changes to files were {}", entry->id,
+    context.warn("recovered transaction {} of a run that died: its changes to files were {}", entry.id,
                  *committed ? "kept" : "undone");
   }
   journal->remove(context);

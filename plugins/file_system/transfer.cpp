@@ -49,7 +49,7 @@ bool crosses_file_systems(const std::string& from, const std::string& to) {
 std::vector<kit::FolderEntry> users_entries(const std::string& folder) {
   std::vector<kit::FolderEntry> entries = kit::list_folder(folder);
   std::erase_if(entries, [](const kit::FolderEntry& entry) { return entry.name == weir::journal_folder; });
-  std::sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
+  std::ranges::sort(entries, [](const auto& a, const auto& b) { return a.name < b.name; });
   return entries;
 }
 

@@ -19,6 +19,7 @@ void require_unchanged(const std::string& path, const Work::Loaded& loaded) {
           "run again once it is complete; have its sender write under another name, and rename it when done");
 }
 
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter)
 const std::string& key_of(const std::string& element) { return element; }
 template <class T>
 const std::string& key_of(const std::pair<const std::string, T>& element) {

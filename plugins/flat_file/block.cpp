@@ -73,7 +73,7 @@ bool Block::has_only_spaces(size_t row) const {
 }
 
 bool Block::has_stray_quote(size_t row) const {
-  const auto next = std::lower_bound(tokens_.stray.begin(), tokens_.stray.end(), start_of(row));
+  const auto next = std::ranges::lower_bound(tokens_.stray, start_of(row));
   return next != tokens_.stray.end() && *next < start_of(row + 1);
 }
 
@@ -82,7 +82,7 @@ Cell Block::unquote(Cell cell) {
   const char* start = text_.data() + cell.offset;
   if (cell.size < 2 || start[cell.size - 1] != quote) return cell;  // a stray quote, which is reported
   std::string_view inner(start + 1, cell.size - 2);
-  if (inner.find(quote) == std::string_view::npos) return {cell.offset + 1, cell.size - 2};
+  if (!inner.contains(quote)) return {cell.offset + 1, cell.size - 2};
 
   // The original stays as it is, for the error output. Its copy has a place of its own, as far on.
   const auto copy = static_cast<uint32_t>(whole_.size + cell.offset);
@@ -102,7 +102,7 @@ Cell Block::unescape(Cell cell) {
   const bool is_doubled = dialect_.escape == Escape::doubling;
   const std::string_view escape =
       is_doubled ? dialect_.quote : std::string_view(&dialect_.escape_character, 1);
-  if (text.find(escape[0]) == std::string_view::npos) return cell;
+  if (!text.contains(escape[0])) return cell;
   const auto copy = static_cast<uint32_t>(whole_.size + cell.offset);
   char* out = text_.data() + copy;
   for (size_t at = 0; at < text.size(); ++at) {

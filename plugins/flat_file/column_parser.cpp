@@ -16,8 +16,8 @@ std::string misfit(std::string_view text, const ColumnFormat& format) {
 
 // As $5, 5% and 5 kg have.
 bool has_unit(std::string_view text) {
-  const auto has = [text](std::string_view sign) { return text.find(sign) != std::string_view::npos; };
-  if (std::none_of(text.begin(), text.end(), kit::is_digit)) return false;
+  const auto has = [text](std::string_view sign) { return text.contains(sign); };
+  if (std::ranges::none_of(text, kit::is_digit)) return false;
   return has("$") || has("%") || has("€") || has("£") || has("¥") ||
          (has(" ") && kit::is_letter(text.back()));
 }
@@ -51,8 +51,8 @@ void ColumnParser::parse(std::string_view memory, std::span<const Cell> cells, c
     return weir::trim(text_of(memory, cells[fault.row]));
   };
   // Amounts such as (5.00) are looked for only once a value has failed, so that other files pay nothing.
-  if (std::any_of(faults.begin(), faults.end(),
-                  [&](const weir::Fault& fault) { return has_other_spelling(text_at(fault)); })) {
+  if (std::ranges::any_of(faults,
+                          [&](const weir::Fault& fault) { return has_other_spelling(text_at(fault)); })) {
     faults.clear();
     parse_amounts(memory, cells, format, out, faults);
   }

@@ -56,7 +56,7 @@ void ColumnPrinter::print_numbers(const Column& column, const ColumnFormat& form
                            format.text.decimal_mark, field_);
     } else {
       field_ = digits;
-      std::replace(field_.begin(), field_.end(), '.', format.text.decimal_mark);
+      std::ranges::replace(field_, '.', format.text.decimal_mark);
     }
     printed_.add(field_);
   }

@@ -41,8 +41,7 @@ void Dialect::set_escape(std::string_view text) {
 void Dialect::set_delimiter(std::string_view text) {
   delimiter = text == "tab" || text == "\\t" ? "\t" : text == "space" ? " " : text;
   // A word such as comma is a name for a sign that we do not know, and would never be found.
-  const bool is_word =
-      delimiter.size() > 1 && std::all_of(delimiter.begin(), delimiter.end(), kit::is_letter);
+  const bool is_word = delimiter.size() > 1 && std::ranges::all_of(delimiter, kit::is_letter);
   if (delimiter.empty() || is_word || delimiter.find_first_of("\r\n") != std::string::npos) {
     throw Error("{} cannot be the delimiter", kit::in_quotes(text))
         .hint("use tab, space, or the characters themselves, such as ';' or '||', with no line break");
@@ -54,8 +53,8 @@ void Dialect::set_delimiter(std::string_view text) {
 }
 
 bool Dialect::clashes_with(std::string_view other_delimiter) const {
-  return (!quote.empty() && other_delimiter.find(quote) != std::string_view::npos) ||
-         std::any_of(other_delimiter.begin(), other_delimiter.end(), [this](char c) { return is_escape(c); });
+  return (!quote.empty() && other_delimiter.contains(quote)) ||
+         std::ranges::any_of(other_delimiter, [this](char c) { return is_escape(c); });
 }
 
 std::string Dialect::quote_advice() const {

@@ -1,5 +1,6 @@
 #include "encoding.hpp"
 
+#include <numeric>
 #include <weir/error.hpp>
 #include <weir/kit/utf8.hpp>
 
@@ -36,8 +37,7 @@ Encoding::Encoding(std::string_view given) {
   if (lower == "utf-8" || lower == "utf8") return;
   // To iconv, no name is the host's locale, and //IGNORE or //TRANSLIT is leave to lose characters.
   const auto is_plain = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); };
-  if (lower.empty() || !is_plain(lower[0]) || lower.find('/') != std::string::npos)
-    throw unknown_encoding(given);
+  if (lower.empty() || !is_plain(lower[0]) || lower.contains('/')) throw unknown_encoding(given);
   name = given;
   const auto encoded = [this](std::string_view text) {
     std::string out;
@@ -109,7 +109,7 @@ Encoder::Encoder(const Encoding& encoding)
       back_(encoding.name, "UTF-8"),
       holds_all_(weir::ascii_lower(encoding.name).starts_with("utf")) {
   std::string ascii(128, '\0');
-  std::iota(ascii.begin(), ascii.end(), '\0');
+  std::ranges::iota(ascii, '\0');
   holds_ascii_ = first_lost(ascii).empty();
 }
 
@@ -121,8 +121,7 @@ std::string_view Encoder::first_lost(std::string_view text) {
   std::string_view bytes = encoded_;
   back_.convert(bytes, decoded_);
   back_.finish(decoded_);
-  auto same = static_cast<size_t>(
-      std::mismatch(text.begin(), text.end(), decoded_.begin(), decoded_.end()).first - text.begin());
+  auto same = static_cast<size_t>(std::ranges::mismatch(text, decoded_).in1 - text.begin());
   while (same > 0 && same < text.size() && !kit::starts_character(text[same])) --same;
   return kit::first_characters(text.substr(same), 1);
 }

@@ -10,11 +10,9 @@ namespace kit = weir::kit;
 
 constexpr std::string_view reads_as_null = "would read back as NULL; set 'null_value' to something else";
 
-bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+bool has(std::string_view text, std::string_view part) { return text.contains(part); }
 
-bool has_line_break(std::string_view text) {
-  return text.find('\n') != std::string_view::npos || text.find('\r') != std::string_view::npos;
-}
+bool has_line_break(std::string_view text) { return text.contains('\n') || text.contains('\r'); }
 
 // Numbers stand on the right.
 void add_padded(std::string_view text, size_t padding, weir::Type type, std::string& out) {
@@ -70,7 +68,7 @@ std::string_view FieldSpeller::add_delimited(std::string_view text, std::string_
                                              std::string& out) const {
   const std::string_view quote = dialect_.quote;
   const bool has_special =
-      std::any_of(text.begin(), text.end(), [this](char c) { return is_special_[static_cast<uint8_t>(c)]; });
+      std::ranges::any_of(text, [this](char c) { return is_special_[static_cast<uint8_t>(c)]; });
   if (!quote.empty()) {
     const bool has_quote =
         has_special && (dialect_.escape == Escape::none ? text.starts_with(quote) : has(text, quote));

@@ -12,7 +12,7 @@ void FileSettings::check_file_settings() const {
   const auto is_known = [](weir::Node node) { return !node || node.is_constant(); };
   if (is_known(encoding_.node)) encoding();
   const std::array nodes{delimiter_.node, quote_.node, escape_.node, widths_.node, line_ending_.node};
-  if (std::all_of(nodes.begin(), nodes.end(), is_known)) layout_request();
+  if (std::ranges::all_of(nodes, is_known)) layout_request();
 }
 
 Encoding FileSettings::encoding() const {

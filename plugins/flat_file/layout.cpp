@@ -183,8 +183,7 @@ class LayoutFinder {
     const bool is_set_apart = is_comment || probe.follows_blank_line(nth);
     if (has_delimiter)
       return is_set_apart && probe.reads_as_header(nth) && probe.filled(0) < probe.filled(nth);
-    const bool reads_as_title =
-        is_comment || probe.field_count(0) > 1 || title.find(' ') != std::string::npos;
+    const bool reads_as_title = is_comment || probe.field_count(0) > 1 || title.contains(' ');
     return (reads_as_title ? 1 : 0) + (is_set_apart ? 1 : 0) + (probe.reads_as_header(nth) ? 1 : 0) >= 2;
   }
 

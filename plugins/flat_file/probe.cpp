@@ -58,7 +58,7 @@ bool Probe::is_padded(size_t nth) {
 
 bool Probe::reads_as_header(size_t nth) {
   const Names names = fields(nth);
-  if (nth + 1 == rows() || std::any_of(names.begin(), names.end(), reads_as_value)) return false;
+  if (nth + 1 == rows() || std::ranges::any_of(names, reads_as_value)) return false;
   const Names below = fields(nth + 1);
   for (size_t i = 0; i < std::min(names.size(), below.size()); ++i) {
     if (!names[i].empty() && reads_as_value(below[i])) return true;
@@ -67,7 +67,7 @@ bool Probe::reads_as_header(size_t nth) {
 }
 
 bool reads_as_value(std::string_view field) {
-  return std::any_of(field.begin(), field.end(), weir::kit::is_digit) &&
+  return std::ranges::any_of(field, weir::kit::is_digit) &&
          field.find_first_not_of("0123456789+-.,:/ TZ") == std::string_view::npos;
 }
 

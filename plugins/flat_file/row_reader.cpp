@@ -80,7 +80,10 @@ std::string RowReader::undecodable(std::string_view text) const {
 }
 
 void RowReader::read_cells(Block& block, size_t field, std::span<Cell> cells) {
-  if (field == Layout::absent) return std::fill(cells.begin(), cells.end(), Cell{0, Cell::null});
+  if (field == Layout::absent) {
+    std::ranges::fill(cells, Cell{0, Cell::null});
+    return;
+  }
   if (tally_.padded > 0) {
     having_ = readable_;
     for (uint32_t& row : having_) {

@@ -12,12 +12,12 @@ Shape shape_of(Block& block, size_t row, const Layout& layout, const std::string
     return weir::Error("{}:{}: {}", path, block.line_of(row), message).of_kind(WEIR_PROBLEM_DATA);
   };
   if (block.has_stray_quote(row)) {
-    if (block.row_text(row).find(dialect.newline) == std::string_view::npos) return Shape::stray_quote;
+    if (!block.row_text(row).contains(dialect.newline)) return Shape::stray_quote;
     throw fatal("a quote opens in this row and is not properly closed")
         .hint("close the quote; {}. For another way of quoting, set 'quote' or 'escape'",
               dialect.quote_advice());
   }
-  if (dialect.newline == 0 && block.row_text(row).find('\n') != std::string_view::npos)
+  if (dialect.newline == 0 && block.row_text(row).contains('\n'))
     throw fatal("a line ends within this row").hint("check 'widths', and whether 'line_ending' is none");
 
   const size_t count = block.field_count(row);

@@ -1,5 +1,6 @@
 #include "row_writer.hpp"
 
+#include <numeric>
 #include <weir/kit/print.hpp>
 #include <weir/kit/utf8.hpp>
 
@@ -18,9 +19,9 @@ bool suits_csv_encoder(const WriteRules& rules) {
   constexpr std::string_view delimiters = ",;\t|^~!#$%&*/<=>?@\\_`\x01\x1F";
   const Dialect& dialect = rules.dialect;
   const auto has_marker = [](const ColumnFormat& format) { return !format.null_values.empty(); };
-  return dialect.is_plain() && delimiters.find(dialect.delimiter) != std::string_view::npos &&
-         dialect.quote == "\"" && dialect.newline == '\n' && !rules.quotes_all && !rules.empty_is_null &&
-         std::none_of(rules.formats.begin(), rules.formats.end(), has_marker);
+  return dialect.is_plain() && delimiters.contains(dialect.delimiter) && dialect.quote == "\"" &&
+         dialect.newline == '\n' && !rules.quotes_all && !rules.empty_is_null &&
+         std::ranges::none_of(rules.formats, has_marker);
 }
 
 }  // namespace
@@ -100,7 +101,7 @@ Column RowWriter::without_unencodable(Encoder& encoder, const Column& strings, s
   }
   if (faults.empty()) return strings;
   std::vector<uint32_t> rows(strings.size());
-  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::iota(rows, 0);
   for (const weir::Fault& fault : faults) rows[fault.row] = kit::ColumnBuilder::no_row;
   builders_[index].take(strings, rows);
   return builders_[index].finish();

@@ -13,7 +13,7 @@ namespace kit = weir::kit;
 
 // A word for a sum, and then only numbers.
 bool reads_as_totals(std::string_view line) {
-  const auto* first_digit = std::find_if(line.begin(), line.end(), kit::is_digit);
+  const auto* first_digit = std::ranges::find_if(line, kit::is_digit);
   if (first_digit == line.end() || std::any_of(first_digit, line.end(), kit::is_letter)) return false;
   std::string label(line.begin(), first_digit);
   std::erase_if(label, [](char c) { return !kit::is_letter(c); });

@@ -28,7 +28,7 @@ std::optional<std::chrono::nanoseconds> modified(const std::string& path) {
 
 std::string first_few(std::vector<std::string> paths) {
   constexpr size_t most = 10;
-  std::sort(paths.begin(), paths.end());
+  std::ranges::sort(paths);
   const size_t count = paths.size();
   paths.resize(std::min(count, most));
   return weir::join(paths) + (count > most ? weir::format(" and {} more", count - most) : "");
@@ -74,7 +74,7 @@ struct FilesEnumerator : weir::Enumerator {
     } catch (Error& error) {
       throw error.at(folder.node);
     }
-    if (pattern.value.find('/') != std::string::npos) {
+    if (pattern.value.contains('/')) {
       throw Error("the pattern '{}' has a folder in it, and so would match no name", pattern.value)
           .at(pattern.node)
           .hint("put that part in 'folder'");
@@ -100,7 +100,7 @@ struct FilesEnumerator : weir::Enumerator {
     }
     if (listing.ready.empty() && !context.is_resuming()) report_none(context, listing);
 
-    std::sort(listing.ready.begin(), listing.ready.end());
+    std::ranges::sort(listing.ready);
     std::vector<weir::Value> items;
     for (const std::string& path : listing.ready) items.push_back(kit::path_as_value(path));
     return items;

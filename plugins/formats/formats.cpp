@@ -110,7 +110,7 @@ void bind_format_number(weir::CallSite& site) {
 // The currency that an amount has, if any.
 std::string_view currency_in(std::string_view text) {
   for (const std::string_view currency : {"$", "€", "£", "¥"}) {
-    if (text.find(currency) != std::string_view::npos) return currency;
+    if (text.contains(currency)) return currency;
   }
   return {};
 }

@@ -60,7 +60,7 @@ struct NamedPart {
     for (size_t i = 0; i < parts.size(); ++i) {
       const std::vector<std::string> names = weir::split(parts[i].names, ' ');
       known.push_back(names[0]);
-      if (std::find(names.begin(), names.end(), weir::ascii_lower(name)) == names.end()) continue;
+      if (std::ranges::find(names, weir::ascii_lower(name)) == names.end()) continue;
       part = static_cast<Part>(i);
       if (Exact || part <= Part::millisecond) return;
       throw weir::Error("it works in steps of 1/300 s, and has no {}", names[0])

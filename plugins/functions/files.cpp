@@ -6,6 +6,7 @@
 #include "functions.hpp"
 
 #include <filesystem>
+#include <ranges>
 
 namespace functions {
 
@@ -14,7 +15,7 @@ namespace {
 bool is_separator(char c) { return c == '/' || c == '\\'; }
 
 std::string_view name_of(std::string_view path) {
-  return {std::find_if(path.rbegin(), path.rend(), is_separator).base(), path.end()};
+  return {std::ranges::find_if(std::views::reverse(path), is_separator).base(), path.end()};
 }
 
 std::string_view extension_of(std::string_view path) {
@@ -60,7 +61,7 @@ void each_status(Call& call, Use use) {
   const std::filesystem::path package_folder = call.context.package_folder();
   call.each_row([&](size_t row) {
     const std::string_view path = call.text(0, row);
-    const bool can_exist = !path.empty() && path.find('\0') == std::string_view::npos;
+    const bool can_exist = !path.empty() && !path.contains('\0');
     try {
       use(row, can_exist ? kit::status_of(package_folder / path) : Status());
     } catch (const weir::Error& error) {
@@ -69,7 +70,7 @@ void each_status(Call& call, Use use) {
   });
 }
 
-template <bool kit::FileStatus::*Kind>
+template <bool kit::FileStatus::* Kind>
 void exists(Call& call) {
   each_status(call,
               [&](size_t row, const Status& status) { call.out.set_bool(row, status && (*status).*Kind); });

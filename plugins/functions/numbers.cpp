@@ -79,7 +79,7 @@ void round_number(Call& call) {
         // Adding zero turns -0 into 0.
         results[row] = static_cast<T>(to_decimals<How>(values[row], decimals) + 0.0);
       } else if constexpr (std::is_same_v<T, Int128>) {
-        if (decimals >= type.scale) return;
+        if (std::cmp_greater_equal(decimals, type.scale)) return;
         results[row] =
             to_multiple<How>(values[row], kit::power_of_ten(type.scale - static_cast<int>(decimals)));
         if (!kit::fits_precision(results[row], type.precision)) overflow(call, row);

@@ -27,7 +27,7 @@ void first_not_null(Call& call) {
 
 void as_first_type(weir::CallSite& site) {
   site.result.length = 0;
-  std::fill(site.arguments.begin(), site.arguments.end(), site.result);
+  std::ranges::fill(site.arguments, site.result);
 }
 
 void as_common_type(weir::CallSite& site) {
@@ -36,7 +36,7 @@ void as_common_type(weir::CallSite& site) {
     if (!common) throw weir::Error("{} and {} do not mix", site.result, type).hint("cast one of them");
     site.result = *common;
   }
-  std::fill(site.arguments.begin(), site.arguments.end(), site.result);
+  std::ranges::fill(site.arguments, site.result);
 }
 
 // In SQL, COALESCE("a", "b") names two columns. Here it would put the letter a in every row.

@@ -65,8 +65,8 @@ void declare_database(Package& package, const Element& manager) {
   Package::require_all_used(manager);
 }
 
-const Element& require_manager(Package& package, const std::string& reference, std::string_view kind) {
-  const Element* manager = find_connection(package.project, package.root, reference);
+const Element& require_manager(Package& package, std::string_view reference, std::string_view kind) {
+  const Element* manager = find_connection(package.project, package.root, std::string(reference));
   if (manager == nullptr)
     throw Error("its connection manager {} is not in the package or beside it", reference)
         .hint("keep the project's .conmgr files beside the package");

@@ -10,7 +10,7 @@ bool is_database(const Element& manager);
 // Declares it in the package's `connections`.
 void declare_database(Package& package, const Element& manager);
 
-const Element& require_manager(Package& package, const std::string& reference, std::string_view kind);
+const Element& require_manager(Package& package, std::string_view reference, std::string_view kind);
 
 // The name of a database's connection.
 std::string database_name(Package& package, const std::string& reference);

@@ -2,6 +2,8 @@
 
 #include "tasks.hpp"
 
+#include <ranges>
+
 namespace ssis {
 
 namespace {
@@ -26,14 +28,14 @@ bool has_no_error_limit(const Element& part) {
 
 bool propagates(const Element& handler) {
   const Elements variables = handler.all("Variable");
-  return std::none_of(variables.begin(), variables.end(), [](const Element* variable) {
+  return std::ranges::none_of(variables, [](const Element* variable) {
     return variable->name() == "Propagate" && variable->first("VariableValue").text == "0";
   });
 }
 
 bool keeps_errors_to_itself(const Element& part) {
   const Elements handlers = part.all("EventHandler");
-  return std::any_of(handlers.begin(), handlers.end(), [](const Element* handler) {
+  return std::ranges::any_of(handlers, [](const Element* handler) {
     return handler->get("EventName") == "OnError" && !propagates(*handler);
   });
 }
@@ -69,13 +71,13 @@ Elements in_order(const Element& container, const std::vector<Constraint>& const
   Elements ready = container.all("Executable");
   const size_t count = ready.size();
   std::erase_if(ready, [&waits](const Element* task) { return waits[task] > 0; });
-  std::reverse(ready.begin(), ready.end());
+  std::ranges::reverse(ready);
   Elements ordered;
   while (!ready.empty()) {
     ordered.push_back(ready.back());
     ready.pop_back();
-    for (auto next = constraints.rbegin(); next != constraints.rend(); ++next) {
-      if (next->from == ordered.back() && --waits[next->to] == 0) ready.push_back(next->to);
+    for (const auto& constraint : std::views::reverse(constraints)) {
+      if (constraint.from == ordered.back() && --waits[constraint.to] == 0) ready.push_back(constraint.to);
     }
   }
   if (ordered.size() < count) throw Error("its precedence constraints form a circle");
@@ -138,8 +140,8 @@ class ControlFlow {
     const bool may_follow_work = heritage.may_follow_work;
     for (const Element* task : in_order(container, constraints)) {
       std::vector<Constraint> incoming;
-      std::copy_if(constraints.begin(), constraints.end(), std::back_inserter(incoming),
-                   [task](const Constraint& each) { return each.to == task; });
+      std::ranges::copy_if(constraints, std::back_inserter(incoming),
+                           [task](const Constraint& each) { return each.to == task; });
       heritage.may_follow_work = may_follow_work || !incoming.empty();
       Yaml precedence = precedence_of(incoming);
       const std::list<Yaml>& after = precedence["after"].entries();
@@ -162,9 +164,8 @@ class ControlFlow {
   Yaml precedence_of(const std::vector<Constraint>& incoming) {
     Yaml out;
     out["after"] = Texts();
-    const bool needs_all = std::any_of(incoming.begin(), incoming.end(), [](const Constraint& each) {
-      return each.settings->is("LogicalAnd");
-    });
+    const bool needs_all =
+        std::ranges::any_of(incoming, [](const Constraint& each) { return each.settings->is("LogicalAnd"); });
     for (const Constraint& constraint : incoming) {
       const auto add = [&](int64_t result, std::string condition) {
         constexpr std::array<const char*, 3> results{"success", "failure", "completion"};
@@ -258,12 +259,10 @@ class ControlFlow {
     const std::string kind = kind_of(task);
     Yaml out;
     if (!is_container(task)) {
+      package_.reads_file = false;
       out = convert_task(package_, task);
       // SSIS only warns of a file that is not there yet.
-      const std::string text = out.document();
-      const bool reads_file = kind == "FileSystemTask" || has(text, "_source\n") || has(text, "_source,");
-      if (heritage.may_follow_work && !heritage.is_delayed && reads_file &&
-          (kind == "FileSystemTask" || has(text, "path:")))
+      if (heritage.may_follow_work && !heritage.is_delayed && package_.reads_file)
         out["delay_validation"] = "true";
       return out;
     }
@@ -332,7 +331,7 @@ class ControlFlow {
     out.comment = converted.comment;
     for (const char* key : {"name", "type", "after", "join", "description", "disabled", "if", "variables"})
       out[key] = converted[key];
-    Yaml step = package_.unconverted(&task, reason);
+    const Yaml step = package_.unconverted(&task, reason);
     if (!is_container(task)) return out.merge(step), out;
     Yaml first;
     first["name"] = "Not converted";

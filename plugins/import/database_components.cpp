@@ -95,7 +95,7 @@ void convert_command(Step& step) {
   for (const Element* parameter : step.input_port().all("externalMetadataColumn")) {
     const bool is_output = (parameter->number("DBParamInfoFlags") & 2) != 0;
     const Elements columns = step.input_port().all("inputColumn");
-    if (is_output && std::any_of(columns.begin(), columns.end(), [&](const Element* each) {
+    if (is_output && std::ranges::any_of(columns, [&](const Element* each) {
           return each->get("externalMetadataColumnId") == parameter->id();
         }))
       throw Error("its statement has an output parameter");

@@ -57,8 +57,7 @@ struct Reader : weir::Command {
     const Options options = options_for_running();
     configure(project, options, nullptr);
     Texts again(arguments.begin() + 1, arguments.end());
-    std::replace(again.begin(), again.end(), arguments[0],
-                 translate(project, project.packages[0].file, options));
+    std::ranges::replace(again, arguments[0], translate(project, project.packages[0].file, options));
     return weir::host::run_program(again, "");
   }
 };

@@ -7,6 +7,11 @@ namespace ssis {
 
 namespace {
 
+Yaml& add_file_source(Step& step, const char* type, Stream& stream, std::string_view role = "") {
+  step.package.reads_file = true;
+  return step.add(type, stream, role);
+}
+
 using Elements = std::vector<const Element*>;
 
 // What a flat file's source and destination have in common.
@@ -47,11 +52,11 @@ struct FlatFile {
       throw Error("its columns have different delimiters");
     settings["delimiter"] = delimiter == "\t" ? "tab" : delimiter == " " ? "space" : delimiter;
     const std::string quote = data.decoded("TextQualifier");
-    const bool is_unused = std::none_of(columns.begin(), columns.end(),
-                                        [](const Element* column) { return column->is("TextQualified"); });
+    const bool is_unused =
+        std::ranges::none_of(columns, [](const Element* column) { return column->is("TextQualified"); });
     has_quote = !quote.empty() && quote != "<none>" && !is_unused;
-    if (has_quote && !std::all_of(columns.begin(), columns.end(),
-                                  [](const Element* column) { return column->is("TextQualified"); }))
+    if (has_quote &&
+        !std::ranges::all_of(columns, [](const Element* column) { return column->is("TextQualified"); }))
       package.note(format("The text qualifier of '{}' now holds for all of its columns.", manager.name()));
     if (has_quote && quote.size() > 1) {
       package.note(format("A text qualifier of more than one sign, {}, is left out.", quote));
@@ -77,9 +82,9 @@ std::string value_of_empty(weir::Type type) {
 }
 
 void add_locale(Yaml& component, const Step& step, const std::vector<weir::Type>& types) {
-  if (std::any_of(types.begin(), types.end(), [](weir::Type type) { return type.has_date(); }))
+  if (std::ranges::any_of(types, [](weir::Type type) { return type.has_date(); }))
     component["date_order"] = has_month_first(step.locale()) ? "mdy" : "dmy";
-  if (std::any_of(types.begin(), types.end(), [](weir::Type type) { return type.is_number(); }))
+  if (std::ranges::any_of(types, [](weir::Type type) { return type.is_number(); }))
     component["decimal_mark"] = has_decimal_comma(step.locale()) ? "," : ".";
 }
 
@@ -93,7 +98,7 @@ void convert_flat_source(Step& step) {
   Yaml converted;
   // A bad value that is ignored must stay NULL, so empty fields are filled in while they are text.
   const Elements made = output.all("outputColumn");
-  const bool fills_text = !retains_nulls && std::all_of(made.begin(), made.end(), [](const Element* column) {
+  const bool fills_text = !retains_nulls && std::ranges::all_of(made, [](const Element* column) {
     return column->get("errorRowDisposition") == "IgnoreFailure" || type_of_column(*column).id == WEIR_STRING;
   });
   std::vector<weir::Type> types;
@@ -101,9 +106,8 @@ void convert_flat_source(Step& step) {
   // Fields are taken by their place, whatever the header calls them.
   for (const Element* field : file.columns) {
     const Elements all = output.all("outputColumn");
-    const auto used = std::find_if(all.begin(), all.end(), [&](const Element* each) {
-      return Step::external_name(output, *each) == field->name();
-    });
+    const auto used = std::ranges::find_if(
+        all, [&](const Element* each) { return Step::external_name(output, *each) == field->name(); });
     const weir::Type type = types.emplace_back(used == all.end() ? weir::Type() : type_of_column(**used));
     const std::string name = used == all.end() ? stream.add("", field->name())
                                                : stream.add((*used)->get("lineageId"),
@@ -117,7 +121,7 @@ void convert_flat_source(Step& step) {
                                 type.is_number() ? empty : format("({})\"{}\"", cast_name(type), empty));
     if (fills_text) converted[name] = std::exchange(columns[name], "string");
   }
-  Yaml& source = step.add("flat_file_source", stream);
+  Yaml& source = add_file_source(step, "flat_file_source", stream);
   source.merge(file.settings);
   if (file.line_ending == "none") source["line_ending"] = "none";
   source["header"] = "false";
@@ -167,8 +171,8 @@ void convert_flat_destination(Step& step) {
   std::vector<std::pair<std::string, std::string>> columns;
   Yaml unmapped;
   for (const Element* field : file.columns) {
-    const auto found = std::find_if(mapped.begin(), mapped.end(),
-                                    [field](const auto& pair) { return pair.first == field->name(); });
+    const auto found =
+        std::ranges::find_if(mapped, [field](const auto& pair) { return pair.first == field->name(); });
     columns.emplace_back(field->name(),
                          found != mapped.end() ? found->second : stream.add("", field->name()));
     if (found == mapped.end()) unmapped[columns.back().second] = "NULL(DT_WSTR,1)";
@@ -224,7 +228,7 @@ void add_named_columns(Step& step, const Element& output, Yaml& source, Stream& 
 
 void convert_excel_source(Step& step) {
   Stream stream;
-  Yaml& source = step.add("excel_source", stream);
+  Yaml& source = add_file_source(step, "excel_source", stream);
   if (!add_sheet(step, source)) {
     source["header"] = "false";
     for (const Element* column : step.output().all("externalMetadataColumn"))
@@ -269,7 +273,8 @@ void convert_xml_source(Step& step) {
     }
     std::erase_if(own.children, is_link);
     stream = {};
-    Yaml& source = step.add("xml_source", stream, step.outputs().size() > 1 ? output->name() : "");
+    Yaml& source =
+        add_file_source(step, "xml_source", stream, step.outputs().size() > 1 ? output->name() : "");
     source["path"] = path.setting();
     source["rows"] = output->name();
     source["on_missing_column"] = "ignore";
@@ -291,7 +296,7 @@ std::string raw_path(Step& step) {
 
 void convert_raw_source(Step& step) {
   Stream stream;
-  Yaml& source = step.add("parquet_source", stream);
+  Yaml& source = add_file_source(step, "parquet_source", stream);
   source["path"] = raw_path(step);
   add_named_columns(step, step.output(), source, stream);
 }
@@ -325,7 +330,7 @@ void convert_export_column(Step& step) {
     const std::string source = lineage_in(*column, "FileDataColumnID");
     const Elements all = step.input_port().all("inputColumn");
     const auto data =
-        std::find_if(all.begin(), all.end(), [&source](const Element* each) { return each->id() == source; });
+        std::ranges::find_if(all, [&source](const Element* each) { return each->id() == source; });
     if (data == all.end() || *data == column) continue;
     const std::string path = stream.add("", "local path");
     paths[path] = format("LOCAL_PATH({})", quote_column(stream.name_of(*column)));

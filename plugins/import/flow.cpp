@@ -89,7 +89,7 @@ std::string Stream::add(const std::string& lineage, const std::string& wanted) {
   const std::string plain = replaced(replaced(wanted, "[", "("), "]", ")");
   std::string name = plain;
   const auto is_taken = [&name](const Column& other) { return same_name(other.name, name); };
-  for (int number = 2; std::any_of(columns.begin(), columns.end(), is_taken); ++number)
+  for (int number = 2; std::ranges::any_of(columns, is_taken); ++number)
     name = format("{} {}", plain, number);
   columns.push_back({lineage, name});
   return name;
@@ -100,7 +100,7 @@ std::string Stream::replace(const std::string& lineage) {
   const auto shares_it = [&](const Column& other) {
     return other.name == name && !other.lineage.empty() && other.lineage != lineage;
   };
-  if (std::none_of(columns.begin(), columns.end(), shares_it)) return name;
+  if (std::ranges::none_of(columns, shares_it)) return name;
   std::erase_if(columns, [&](const Column& column) { return column.lineage == lineage; });
   return add(lineage, name);
 }
@@ -161,8 +161,8 @@ const Element& Step::output(size_t index) const {
 }
 
 bool Step::is_read(const Element& port) const {
-  return std::any_of(flow.start_by_end_.begin(), flow.start_by_end_.end(),
-                     [&port](const auto& path) { return path.second == port.id(); });
+  return std::ranges::any_of(flow.start_by_end_,
+                             [&port](const auto& path) { return path.second == port.id(); });
 }
 
 void Step::give(const Element& port, Stream stream) { flow.streams_[port.id()] = std::move(stream); }
@@ -285,7 +285,7 @@ void Flow::convert(const Element& component) {
     if (found == converters.end())
       throw(kind.starts_with("ScriptComponent") ? Error("it is a .NET script") : Error("it is a {}", kind))
           .hint("write it as a script or sql component");
-    Step step(*this, component);
+    Step step(*this, component);  // NOLINT(misc-const-correctness): the converter changes it
     found->second(step);
     for (const auto& [name, text] : task.expressions) {
       if (name.starts_with('[' + component.name() + "].") && !task.asked.contains('=' + name))
@@ -332,16 +332,15 @@ Yaml Flow::convert() {
   std::vector<const Element*> waiting = task.data().all("component");
   const auto is_ready = [this](const Element* component) {
     const std::vector<const Element*> ports = component->all("input");
-    return std::all_of(ports.begin(), ports.end(), [this](const Element* port) {
+    return std::ranges::all_of(ports, [this](const Element* port) {
       return !start_by_end_.contains(port->id()) || streams_.contains(start_by_end_.at(port->id()));
     });
   };
   while (!waiting.empty()) {
     // One that goes on from what is there comes before a new source.
-    auto next = std::find_if(waiting.begin(), waiting.end(), [&](const Element* each) {
-      return is_ready(each) && !each->all("input").empty();
-    });
-    if (next == waiting.end()) next = std::find_if(waiting.begin(), waiting.end(), is_ready);
+    auto next = std::ranges::find_if(
+        waiting, [&](const Element* each) { return is_ready(each) && !each->all("input").empty(); });
+    if (next == waiting.end()) next = std::ranges::find_if(waiting, is_ready);
     if (next == waiting.end()) throw Error("its paths do not connect '{}' to a source", waiting[0]->name());
     convert(**next);
     waiting.erase(next);

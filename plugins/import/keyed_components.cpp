@@ -10,7 +10,7 @@ using Pairs = std::vector<std::pair<std::string, std::string>>;
 // Those with a position, in its order. A negative one is descending.
 Elements keys_among(Elements columns, const std::string& position) {
   std::erase_if(columns, [&](const Element* column) { return column->number(position) == 0; });
-  std::stable_sort(columns.begin(), columns.end(), [&](const Element* a, const Element* b) {
+  std::ranges::stable_sort(columns, [&](const Element* a, const Element* b) {
     return std::abs(a->number(position)) < std::abs(b->number(position));
   });
   return columns;
@@ -50,7 +50,7 @@ Yaml& add_union(Step& step, const char* type, Stream& result) {
     Pairs chosen;
     Yaml unmapped;
     for (const Element* column : columns) {
-      const auto found = std::find_if(given.begin(), given.end(), [column](const Element* each) {
+      const auto found = std::ranges::find_if(given, [column](const Element* each) {
         return lineage_in(*each, "OutputColumnLineageID") == column->get("lineageId");
       });
       chosen.emplace_back(result.name_of(*column),
@@ -91,8 +91,7 @@ Elements join_keys(const Step& step, size_t side) {
       const auto is_it = [&part](const Element* column) {
         return column->get("lineageId") == part.get("lineageId");
       };
-      if (part.tag == "outputColumn" && std::any_of(columns.begin(), columns.end(), is_it))
-        keys.push_back(&part);
+      if (part.tag == "outputColumn" && std::ranges::any_of(columns, is_it)) keys.push_back(&part);
     });
     keys = keys_among(keys, "sortKeyPosition");
   }
@@ -125,8 +124,8 @@ void convert_merge_join(Step& step) {
     const std::string theirs =
         keys.emplace_back(left.name_of(*left_keys[i]), right.name_of(*right_keys[i])).second;
     // Otherwise a full join would put it in the left's column, and an empty list would mean all.
-    const bool is_added = std::any_of(added.begin(), added.end(),
-                                      [&theirs](const auto& pair) { return pair.second == theirs; });
+    const bool is_added =
+        std::ranges::any_of(added, [&theirs](const auto& pair) { return pair.second == theirs; });
     if ((kind == 0 && !is_added) || added.empty())
       added.emplace_back(result.add("", "right " + theirs), theirs);
   }

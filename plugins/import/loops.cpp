@@ -40,9 +40,9 @@ Texts carriers_of(const Element& root, const std::string& variable) {
 bool is_used_outside(const Element& part, const Element& loop, const Texts& names) {
   if (&part == &loop || kit::is_among(part.tag, {"Variable", "ConnectionManager", "DesignTimeProperties"}))
     return false;
-  return mentions(part, names) ||
-         std::any_of(part.children.begin(), part.children.end(),
-                     [&](const Element& child) { return is_used_outside(child, loop, names); });
+  return mentions(part, names) || std::ranges::any_of(part.children, [&](const Element& child) {
+           return is_used_outside(child, loop, names);
+         });
 }
 
 // Returns how a full path becomes the item.
@@ -107,7 +107,7 @@ Yaml convert_foreach(Package& package, const Element& loop, Yaml& first) {
   const std::vector<const Element*> mappings = loop.all("ForEachVariableMapping");
   const bool is_direct =
       shaping == "{}" && (!is_of_files || mappings.size() == 1) &&
-      std::none_of(mappings.begin(), mappings.end(), [&](const Element* mapping) {
+      std::ranges::none_of(mappings, [&](const Element* mapping) {
         return is_used_outside(package.root, loop, carriers_of(package.root, mapping->get("VariableName")));
       });
   if (mappings.empty() || is_of_files)

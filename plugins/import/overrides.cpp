@@ -16,7 +16,7 @@ Element* child_named(Element& parent, std::string_view tag, std::string_view nam
 std::optional<std::string> take_entry(std::string_view& path, std::string_view collection) {
   if (!same_name(path.substr(0, collection.size() + 1), format("{}[", collection))) return std::nullopt;
   const size_t end = path.ends_with(']') && collection == "Properties" ? path.size() - 1 : path.find("].");
-  const std::string name(
+  std::string name(
       path.substr(collection.size() + 1, std::min(end, path.size() - 1) - collection.size() - 1));
   path.remove_prefix(std::min(path.size(), std::min(end, path.size()) + 2));
   return name;

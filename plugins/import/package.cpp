@@ -6,6 +6,7 @@
 #include "types.hpp"
 
 #include <filesystem>
+#include <ranges>
 
 namespace ssis {
 
@@ -65,7 +66,7 @@ void each_text_within(const Element& element, const Visit& visit) {
 }  // namespace
 
 std::string quote_text(const std::string& text) {
-  std::string escaped = replaced(replaced(text, "\\", "\\\\"), "\"", "\\\"");
+  const std::string escaped = replaced(replaced(text, "\\", "\\\\"), "\"", "\\\"");
   return '"' + replaced(replaced(escaped, "\n", "\\n"), "\r", "\\r") + '"';
 }
 
@@ -226,8 +227,8 @@ const Element* Package::find_variable(const std::string& reference) const {
     }
     return nullptr;
   };
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    if (const Element* found = among((*scope)->all("Variable"));
+  for (auto scope : std::views::reverse(scopes_)) {
+    if (const Element* found = among(scope->all("Variable"));
         found != nullptr && found->get("Namespace") != "System")
       return found;
   }
@@ -399,14 +400,14 @@ std::string Package::where() const {
 }
 
 bool Package::is_disabled() const {
-  return std::any_of(scopes_.begin(), scopes_.end(), [](const Element* scope) {
+  return std::ranges::any_of(scopes_, [](const Element* scope) {
     return scope->is("Disabled") && !scope->expressions.contains("Disable");
   });
 }
 
 void Package::note(std::string what) {
-  const bool is_known = std::any_of(result_.notes.begin(), result_.notes.end(),
-                                    [&](const Finding& other) { return other.what == what; });
+  const bool is_known =
+      std::ranges::any_of(result_.notes, [&](const Finding& other) { return other.what == what; });
   if (!is_known) result_.notes.push_back({where(), std::move(what)});
 }
 

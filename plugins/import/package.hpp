@@ -88,6 +88,7 @@ class Package {
   Yaml connections;
   const Element* event_source = nullptr;  // within a handler
   bool uses_project = false;
+  bool reads_file = false;  // the task that is being converted
   bool searches_for_backslashes = false;
 
  private:

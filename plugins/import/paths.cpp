@@ -1,5 +1,7 @@
 #include "paths.hpp"
 
+#include <ranges>
+
 namespace ssis {
 
 namespace {
@@ -33,8 +35,8 @@ std::optional<std::string> PathMap::find(std::string_view path) const {
   const std::string given = with_slashes(path);
   const std::string lower = weir::ascii_lower(given) + '/';
   // A longer prefix sorts after a shorter one of the same path.
-  for (auto entry = local_by_prefix_.rbegin(); entry != local_by_prefix_.rend(); ++entry) {
-    if (lower.starts_with(entry->first + '/')) return entry->second + given.substr(entry->first.size());
+  for (const auto& entry : std::views::reverse(local_by_prefix_)) {
+    if (lower.starts_with(entry.first + '/')) return entry.second + given.substr(entry.first.size());
   }
   return std::nullopt;
 }

@@ -40,7 +40,7 @@ Files files_in_folder(const std::string& folder) {
 std::string unescaped(std::string name) {
   for (size_t at = 0; (at = name.find('%', at)) != std::string::npos && at + 2 < name.size(); ++at)
     name.replace(at, 3, 1, static_cast<char>(std::strtol(name.substr(at + 1, 2).c_str(), nullptr, 16)));
-  return file_name_of(name.c_str());
+  return file_name_of(name.substr(0, name.find('\0')));
 }
 
 Files files_in_zip(const std::string& path) {
@@ -177,8 +177,8 @@ Project read_any(const std::string& path) {
 }  // namespace
 
 const Project::Package* Project::find(std::string_view file) const {
-  const auto found = std::find_if(packages.begin(), packages.end(),
-                                  [file](const Package& each) { return same_name(each.file, file); });
+  const auto found =
+      std::ranges::find_if(packages, [file](const Package& each) { return same_name(each.file, file); });
   return found == packages.end() ? nullptr : &*found;
 }
 

@@ -21,8 +21,7 @@ std::vector<std::pair<std::string, size_t>> work_left(const Conversion& conversi
     for (const Finding& finding : package.unconverted) ++counts[finding.what];
   }
   std::vector<std::pair<std::string, size_t>> sorted(counts.begin(), counts.end());
-  std::stable_sort(sorted.begin(), sorted.end(),
-                   [](const auto& a, const auto& b) { return a.second > b.second; });
+  std::ranges::stable_sort(sorted, [](const auto& a, const auto& b) { return a.second > b.second; });
   return sorted;
 }
 
@@ -88,7 +87,7 @@ std::string html_report(const Conversion& conversion) {
       body {font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; color-scheme: light dark}
       h3 {margin-bottom: 0} .left {border-left: 3px solid #d33; padding-left: .5rem; list-style: none}
       </style></head><body><h1>Import from SSIS</h1></body></html>)");
-  pugi::xml_node body = page.document_element().child("body");
+  const pugi::xml_node body = page.document_element().child("body");
   const auto add = [](pugi::xml_node parent, const char* tag, const std::string& text) {
     pugi::xml_node added = parent.append_child(tag);
     added.text() = text.c_str();

@@ -62,7 +62,7 @@ void convert_data_conversion(Step& step) {
     const std::string lineage = lineage_in(*column, "SourceInputColumnLineageID");
     const weir::Type type = type_of_column(*column);
     const Elements inputs = step.input_port().all("inputColumn");
-    const bool is_from_text = std::any_of(inputs.begin(), inputs.end(), [&lineage](const Element* input) {
+    const bool is_from_text = std::ranges::any_of(inputs, [&lineage](const Element* input) {
       return input->get("lineageId") == lineage && input->get("cachedDataType").ends_with("str");
     });
     std::string text = quote_column(given.name_of(lineage));
@@ -126,7 +126,7 @@ void convert_split(Step& step) {
   Stream stream = step.input();
   Elements cases = step.outputs();
   std::erase_if(cases, [](const Element* output) { return output->is("IsDefaultOut"); });
-  std::stable_sort(cases.begin(), cases.end(), [](const Element* a, const Element* b) {
+  std::ranges::stable_sort(cases, [](const Element* a, const Element* b) {
     return a->number("EvaluationOrder") < b->number("EvaluationOrder");
   });
   const auto name_of = [](const Element& output) {

@@ -35,9 +35,8 @@ std::string to_marks(const std::string& sql, Bindings& bindings) {
            (std::isalnum(static_cast<uint8_t>(sql[end])) != 0 || has("_@", sql.substr(end, 1))))
       ++end;
     const std::string word = sql.substr(at, end - at);
-    const auto found = std::find_if(named.begin(), named.end(), [&](const Element* each) {
-      return same_name(parameter_name(*each), word);
-    });
+    const auto found = std::ranges::find_if(
+        named, [&](const Element* each) { return same_name(parameter_name(*each), word); });
     // In "EXEC p @a = @a", the first is the procedure's own.
     const bool is_label =
         weir::trim(sql.substr(end, 8)).starts_with('=') && has(weir::ascii_lower(sql.substr(0, at)), "exec");
@@ -52,7 +51,7 @@ std::string call_of(const std::string& procedure, Bindings& bindings) {
   const auto returns = [](const Element* binding) {
     return binding->get("ParameterDirection") == "ReturnValue";
   };
-  std::stable_partition(bindings.begin(), bindings.end(), returns);
+  std::ranges::stable_partition(bindings, returns);
   Texts arguments;
   for (const Element* binding : bindings) {
     if (!returns(binding))
@@ -111,10 +110,9 @@ class SqlTask {
     }
     // Others are taken in the order of the list.
     const auto number = [](const Element* binding) { return binding->number("ParameterName", -1); };
-    if (std::all_of(bindings_.begin(), bindings_.end(),
-                    [&](const Element* binding) { return number(binding) >= 0; }))
-      std::stable_sort(bindings_.begin(), bindings_.end(),
-                       [&](const Element* a, const Element* b) { return number(a) < number(b); });
+    if (std::ranges::all_of(bindings_, [&](const Element* binding) { return number(binding) >= 0; }))
+      std::ranges::stable_sort(bindings_,
+                               [&](const Element* a, const Element* b) { return number(a) < number(b); });
   }
 
   // An output parameter becomes a variable of Transact-SQL, which is selected at the end.

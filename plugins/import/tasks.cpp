@@ -50,6 +50,7 @@ Yaml convert_file_system(Package& package, const Element& task) {
   const std::string operation = data.get("TaskOperationType", "CopyFile");
   if (!operations.contains(operation)) throw Error("its operation {} is not known", operation);
   Yaml out = of_type("file_system");
+  package.reads_file = true;
   out["operation"] = operations.at(operation);
   bool may_be_folder = false;
   const Value source = file_system_path(package, task, "Source", may_be_folder);
@@ -133,9 +134,8 @@ Yaml convert_call(Package& package, const Element& task) {
     const std::string name = given->first("ParameterName").text;
     const auto is_shared = [&name](const Element* shared) { return shared->get("Name") == name; };
     const std::vector<const Element*> shared = package.project.parameters.all("Parameter");
-    out["parameters"]
-       [plain_name((std::any_of(shared.begin(), shared.end(), is_shared) ? "Package_" : "") + name)] =
-           package.read(given->first("BindedVariableOrParameterName").text).setting();
+    out["parameters"][plain_name((std::ranges::any_of(shared, is_shared) ? "Package_" : "") + name)] =
+        package.read(given->first("BindedVariableOrParameterName").text).setting();
   }
   for (const Element* wanted :
        child == nullptr ? std::vector<const Element*>() : child->root.all("Configuration")) {

@@ -44,7 +44,7 @@ constexpr std::array<Known, 29> known_types{{{"bool", 11, WEIR_BOOL},
                                              {"bytes", 128, WEIR_BYTES}}};
 
 const Known* find_type(const std::string& name_or_code) {
-  const auto* found = std::find_if(known_types.begin(), known_types.end(), [&](const Known& known) {
+  const auto* found = std::ranges::find_if(known_types, [&](const Known& known) {
     return same_name(known.name, name_or_code) || std::to_string(known.code) == name_or_code;
   });
   return found == known_types.end() ? nullptr : found;
@@ -91,8 +91,8 @@ std::string cast_name(weir::Type type) {
   if (type.id == WEIR_DECIMAL) return format("DT_NUMERIC,{},{}", type.precision, type.scale);
   if (type.id == WEIR_STRING && type.length > 0) return format("DT_WSTR,{}", type.length);
   if (type.id == WEIR_TIME) return "DT_DBTIME2,7";
-  const auto* known = std::find_if(known_types.begin(), known_types.end(),
-                                   [type](const Known& each) { return each.id == type.id; });
+  const auto* known = std::ranges::find_if(
+      known_types, [type](const Known& each) { return std::cmp_equal(each.id, type.id); });
   if (known == known_types.end()) throw Error("a value cannot be cast to {}", type);
   return "DT_" + weir::ascii_upper(known->name) +
          (type.id == WEIR_TIMESTAMP7 || type.id == WEIR_TIMESTAMPTZ ? ",7" : "");

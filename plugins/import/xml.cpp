@@ -176,7 +176,7 @@ Element parse_xml(std::string_view bytes) {
   return convert(document->document_element(), document, 0);
 }
 
-bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+bool has(std::string_view text, std::string_view part) { return text.contains(part); }
 
 bool same_name(std::string_view a, std::string_view b) {
   return weir::ascii_lower(a) == weir::ascii_lower(b);

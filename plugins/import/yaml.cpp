@@ -10,10 +10,8 @@ bool is_control(char letter) { return static_cast<uint8_t>(letter) < ' ' || lett
 
 // YAML takes some of these for line breaks, and the last for a new document.
 bool needs_escapes(std::string_view text, std::string_view allowed) {
-  return std::any_of(text.begin(), text.end(),
-                     [&](char letter) {
-                       return is_control(letter) && !has(allowed, {&letter, 1});
-                     }) ||
+  return std::ranges::any_of(
+             text, [&](char letter) { return is_control(letter) && !has(allowed, {&letter, 1}); }) ||
          has(text, "\u0085") || has(text, "\u2028") || has(text, "\u2029") || has(text, "\uFEFF");
 }
 
@@ -46,7 +44,7 @@ bool suits_block(const std::string& text) {
 void write_comment(std::string& out, const std::string& comment, size_t indent) {
   if (comment.empty()) return;
   for (std::string line : weir::split(comment, '\n')) {
-    std::replace_if(line.begin(), line.end(), is_control, ' ');
+    std::ranges::replace_if(line, is_control, ' ');
     out += std::string(indent, ' ') + std::string(weir::trim("# " + line)) + '\n';
   }
 }
@@ -56,8 +54,7 @@ void write_comment(std::string& out, const std::string& comment, size_t indent) 
 Yaml::Yaml(const Texts& texts) : shape_(Shape::list), entries_(texts.begin(), texts.end()) {}
 
 Yaml Yaml::of_names(const std::vector<std::pair<std::string, std::string>>& pairs) {
-  const bool renames =
-      std::any_of(pairs.begin(), pairs.end(), [](const auto& pair) { return pair.first != pair.second; });
+  const bool renames = std::ranges::any_of(pairs, [](const auto& pair) { return pair.first != pair.second; });
   Yaml names;
   for (const auto& [name, old_name] : pairs) (renames ? names[name] : names.push()) = old_name;
   return names;
@@ -65,7 +62,7 @@ Yaml Yaml::of_names(const std::vector<std::pair<std::string, std::string>>& pair
 
 Yaml& Yaml::operator[](const std::string& key) {
   shape_ = Shape::map;
-  const auto found = std::find(keys_.begin(), keys_.end(), key);
+  const auto found = std::ranges::find(keys_, key);
   if (found != keys_.end()) return *std::next(entries_.begin(), found - keys_.begin());
   keys_.push_back(key);
   return entries_.emplace_back();
@@ -86,7 +83,7 @@ void Yaml::merge(const Yaml& other) {
 
 bool Yaml::is_set() const {
   if (shape_ != Shape::map) return shape_ != Shape::nothing;
-  return std::any_of(entries_.begin(), entries_.end(), [](const Yaml& entry) { return entry.is_set(); });
+  return std::ranges::any_of(entries_, [](const Yaml& entry) { return entry.is_set(); });
 }
 
 std::optional<std::string> Yaml::on_one_line(bool is_inside) const {

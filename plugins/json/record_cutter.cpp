@@ -84,7 +84,7 @@ std::string_view RecordCutter::line() {
 
 // Brackets are only counted. The parser judges a record, and what is skipped does not matter.
 std::string_view RecordCutter::value(bool keeps) {
-  if (std::string_view(",:]}\0", 5).find(peek()) != std::string_view::npos) fail("a value");
+  if (std::string_view(",:]}\0", 5).contains(peek())) fail("a value");
   static constexpr std::array<bool, 256> matters = [] {
     std::array<bool, 256> table{};
     for (const char c : std::string_view("\"\\[]{},\n")) table[static_cast<unsigned char>(c)] = true;

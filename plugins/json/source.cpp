@@ -19,7 +19,7 @@ bool is_number(std::string_view word) {
   const auto is_part = [](char c) {
     return (c >= '0' && c <= '9') || c == '-' || c == '+' || c == '.' || (c | ' ') == 'e';
   };
-  return std::all_of(word.begin(), word.end(), is_part) || word == "NaN" || word.ends_with("Infinity");
+  return std::ranges::all_of(word, is_part) || word == "NaN" || word.ends_with("Infinity");
 }
 
 class RecordReader {
@@ -57,8 +57,8 @@ class RecordReader {
     if (value.type() != ondemand::json_type::array) return visit_lone_element(value, match);
     // An empty list is a value too.
     filler_.count_empty_value();
-    for (const ondemand::value element : value.get_array()) {
-      visit(element, match);
+    for (auto element : value.get_array()) {
+      visit(element.value(), match);
       filler_.end_element(match);
     }
   }
@@ -93,13 +93,13 @@ class RecordReader {
       return;
     }
     size_t index = 0;
-    const bool takes_elements = std::any_of(step.steps.begin(), step.steps.end(), [](const PathStep& inner) {
+    const bool takes_elements = std::ranges::any_of(step.steps, [](const PathStep& inner) {
       return inner.name.find_first_not_of("0123456789") == std::string::npos;
     });
-    for (const ondemand::value element : value.get_array()) {
+    for (auto element : value.get_array()) {
       if (!takes_elements)
         filler_.spoil("it has a list where a key is sought; set 'unnest', or put an index in the path");
-      descend(element, filler_.find(match, std::to_string(index++)));
+      descend(element.value(), filler_.find(match, std::to_string(index++)));
     }
   }
 

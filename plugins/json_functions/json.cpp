@@ -82,7 +82,7 @@ class Reader {
   bool visit(simdjson::simdjson_result<json::value> next, size_t depth, bool is_on_path) {
     if (depth > deepest || next.error()) return false;
     json::value value = next.value_unsafe();
-    json::json_type type{};
+    json::json_type type = json::json_type::null;
     if (value.type().get(type)) return false;
     const Path::Step* step = is_on_path && depth < path_->steps.size() ? &path_->steps[depth] : nullptr;
     std::string_view text = weir::trim(value.raw_json_token());

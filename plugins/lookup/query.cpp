@@ -12,9 +12,8 @@ namespace {
 
 // Databases differ on the case of all but ASCII's letters, so any other character may stand for anything.
 std::string pattern_for(std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, '%');
-  text.erase(std::unique(text.begin(), text.end(), [](char a, char b) { return a == '%' && b == '%'; }),
+  std::ranges::replace_if(text, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, '%');
+  text.erase(std::ranges::unique(text, [](char a, char b) { return a == '%' && b == '%'; }).begin(),
              text.end());
   return text;
 }
@@ -78,8 +77,8 @@ void Query::add_filter(weir::Sql& sql, const Filter& filter, const weir::Column&
     has_null = has_null || values.is_null(row);
     if (values.is_null(row)) continue;
     const std::string bytes(is_text ? rule_.compared(values.text(row), room) : values.bytes(row));
-    const bool is_foreign = is_text && rule_.ignore_case &&
-                            std::any_of(bytes.begin(), bytes.end(), [](char c) { return (c & 0x80) != 0; });
+    const bool is_foreign =
+        is_text && rule_.ignore_case && std::ranges::any_of(bytes, [](char c) { return (c & 0x80) != 0; });
     is_foreign ? patterns.insert(pattern_for(bytes)) : exact.insert(bytes);
   }
   if (has_null) next_term().identifier(filter.name).code(" is null");

@@ -71,7 +71,7 @@ void Reference::add(const weir::Batch& rows) {
 }
 
 void Reference::order_ranges() {
-  std::stable_sort(taken_.begin(), taken_.end(), [this](Taken a, Taken b) {
+  std::ranges::stable_sort(taken_, [this](Taken a, Taken b) {
     return a.entry != b.entry ? a.entry < b.entry : starts_[a.row] < starts_[b.row];
   });
   for (const auto [entry, row] : std::exchange(taken_, {})) {

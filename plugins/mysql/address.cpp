@@ -88,7 +88,7 @@ void Address::read_option(std::string_view text) {
                                                                         {"ssl_cert", &ssl_cert},
                                                                         {"ssl_key", &ssl_key}}};
   const auto* found =
-      std::find_if(known.begin(), known.end(), [name](const auto& option) { return option.first == name; });
+      std::ranges::find_if(known, [name](const auto& option) { return option.first == name; });
   if (found == known.end())
     throw Error("the url has an unknown option")
         .hint("the options are: socket, ssl_mode, ssl_ca, ssl_cert, ssl_key");
@@ -99,7 +99,7 @@ void Address::read_option(std::string_view text) {
 
 std::string Address::identity() const {
   if (!socket.empty()) return weir::format("mysql://{}@/{}?socket={}", user, database, socket);
-  return weir::format("mysql://{}@{}:{}/{}", user, host.find(':') == npos ? host : "[" + host + "]", port,
+  return weir::format("mysql://{}@{}:{}/{}", user, !host.contains(':') ? host : "[" + host + "]", port,
                       database);
 }
 

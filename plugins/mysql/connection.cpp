@@ -123,7 +123,7 @@ bool Connection::run_unless(std::string_view sql, std::initializer_list<unsigned
     run(sql);
     return true;
   } catch (const Error&) {
-    if (std::find(expected.begin(), expected.end(), last_failure_) == expected.end()) throw;
+    if (!std::ranges::contains(expected, last_failure_)) throw;
     return false;
   }
 }
@@ -141,7 +141,7 @@ bool Connection::has_table(std::string_view quoted_name) {
   if (const size_t dot = quoted_name.rfind('.'); in_transaction() && dot != std::string_view::npos) {
     const std::string_view name = quoted_name.substr(dot + 1);
     const Rows alike = run(weir::format("show tables from {} like '{}'", quoted_name.substr(0, dot), name));
-    return std::any_of(alike.begin(), alike.end(), [name](const auto& row) { return row[0] == name; });
+    return std::ranges::any_of(alike, [name](const auto& row) { return row[0] == name; });
   }
   return run_unless(weir::format("show columns from {}", quoted_name), {ER_NO_SUCH_TABLE});
 }
@@ -174,6 +174,7 @@ void Connection::restore_settings() {
   kit::keep_mysql_warnings(*this);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the log throws only if the host has none
 void Connection::interrupt() noexcept {
   try {
     const std::string kill = weir::format("kill query {}", thread_id_);
@@ -206,7 +207,7 @@ Error Connection::failure(unsigned number, std::string_view state, std::string_v
         .of_kind(WEIR_PROBLEM_CONNECTION)
         .hint("run again once the server answers");
   }
-  if (message.find("xa_detach_on_prepare") != std::string_view::npos)
+  if (message.contains("xa_detach_on_prepare"))
     return error.hint("turn that off on the server, or grant the user SESSION_VARIABLES_ADMIN");
   switch (number) {
     case ER_QUERY_INTERRUPTED: return context.cancelled() ? Error("cancelled") : error.hint("run again");

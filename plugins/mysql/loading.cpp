@@ -16,7 +16,7 @@ using Targets = std::vector<ColumnFacts>;
 void add_load_field(std::string& out, std::string_view text) {
   const auto is_special = [](char c) { return c == '\t' || c == '\n' || c == '\\'; };
   while (true) {
-    const char* special = std::find_if(text.begin(), text.end(), is_special);
+    const char* special = std::ranges::find_if(text, is_special);
     out.append(text.begin(), special);
     if (special == text.end()) return;
     out.append({'\\', *special});
@@ -31,7 +31,7 @@ void add_literal(std::string& out, std::string_view text, const ColumnFacts& tar
     out += text;
   } else if (type.id == WEIR_BYTES) {
     out.append("x'").append(text) += '\'';
-  } else if (std::none_of(text.begin(), text.end(), [](char c) { return c == '\'' || c == '\\'; })) {
+  } else if (std::ranges::none_of(text, [](char c) { return c == '\'' || c == '\\'; })) {
     out.append("'").append(text) += '\'';
   } else {
     out += kit::mysql_literal(text);
@@ -215,7 +215,7 @@ class Bulk : public kit::CountingBulk {
   void insert(const Chunk& chunk) {
     const size_t room = packet_size_ - std::min(packet_size_, head_.size() + tail_.size() + 1);
     for (size_t start = 0; start < chunk.text.size();) {
-      const auto beyond = std::upper_bound(chunk.row_ends.begin(), chunk.row_ends.end(), start + room);
+      const auto beyond = std::ranges::upper_bound(chunk.row_ends, start + room);
       const size_t end = beyond == chunk.row_ends.begin() ? 0 : *std::prev(beyond);
       if (end <= start) {
         throw Error("a row takes more than the {} bytes that the server accepts at once", packet_size_)

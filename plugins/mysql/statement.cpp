@@ -106,9 +106,8 @@ Statement::Statement(Connection& connection, const kit::SqlStatement& statement)
   if (mysql_stmt_prepare(handle_.get(), statement.text.data(), statement.text.size()) != 0) {
     const Error error = failure();
     const unsigned number = connection.last_failure();
-    const bool is_about_value =
-        number == ER_VIEW_SELECT_VARIABLE || number == ER_UNSUPPORTED_PS ||
-        (number == ER_PARSE_ERROR && error.message().find("near '?") != std::string::npos);
+    const bool is_about_value = number == ER_VIEW_SELECT_VARIABLE || number == ER_UNSUPPORTED_PS ||
+                                (number == ER_PARSE_ERROR && error.message().contains("near '?"));
     throw is_about_value && !values_.empty() ? kit::value_not_allowed_there() : error;
   }
   if (mysql_stmt_param_count(handle_.get()) != values_.size()) throw kit::value_not_allowed_there();

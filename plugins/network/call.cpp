@@ -31,7 +31,7 @@ std::string_view remedy_for(CURLcode code, std::string_view reason) {
     case CURLE_USE_SSL_FAILED: return "it offers no TLS; only on a network that you trust, set tls: none";
     case CURLE_SSL_CONNECT_ERROR:
       // OpenSSL's words for a greeting in plain text.
-      return reason.find("wrong version number") == std::string_view::npos
+      return !reason.contains("wrong version number")
                  ? ""
                  : "that port does not start with TLS; check it, or write ftp:// or smtp://, which switch to "
                    "TLS";

@@ -89,8 +89,7 @@ struct Http : Login {
     if (body.node && upload.node) throw Error("it has both 'body' and 'upload'").hint("keep one");
     if (download.node && into) throw Error("it has both 'download' and 'into'").hint("keep one");
     for (const auto& [name, value, node] : headers) {
-      if (name.empty() ||
-          std::any_of(name.begin(), name.end(), [](char c) { return c <= ' ' || c == ':' || c == ';'; }))
+      if (name.empty() || std::ranges::any_of(name, [](char c) { return c <= ' ' || c == ':' || c == ';'; }))
         throw Error("{} cannot name a header", kit::in_quotes(name)).at(node).hint("write NAME: VALUE");
     }
   }

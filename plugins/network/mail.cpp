@@ -23,11 +23,8 @@ constexpr const char* schemes = "smtp,smtps";
 std::string as_words(std::string_view text, std::string_view special) {
   constexpr size_t longest_plain = 68;
   constexpr size_t longest_piece = 39;
-  const auto is_plain = [&](char c) {
-    return c >= ' ' && c < 127 && special.find(c) == std::string_view::npos;
-  };
-  if (text.size() <= longest_plain && std::all_of(text.begin(), text.end(), is_plain) &&
-      text.find("=?") == std::string_view::npos)
+  const auto is_plain = [&](char c) { return c >= ' ' && c < 127 && !special.contains(c); };
+  if (text.size() <= longest_plain && std::ranges::all_of(text, is_plain) && !text.contains("=?"))
     return std::string(text);
   std::vector<std::string> words;
   while (!text.empty()) {
@@ -56,13 +53,13 @@ struct Mailbox {
       address = address.substr(start + 1, address.size() - start - 2);
     }
     const std::optional<std::string> inner = unquoted(name);
-    const bool has_another_address = !inner && name.find('@') != std::string::npos;
+    const bool has_another_address = !inner && name.contains('@');
     if (inner) name = *inner;
     const auto is_odd = [](char c) {
-      return c <= ' ' || c == 127 || std::string_view("<>(),;:\\\"").find(c) != std::string_view::npos;
+      return c <= ' ' || c == 127 || std::string_view("<>(),;:\\\"").contains(c);
     };
     if (std::count(address.begin(), address.end(), '@') != 1 || address.starts_with('@') ||
-        address.ends_with('@') || std::any_of(address.begin(), address.end(), is_odd) || has_another_address)
+        address.ends_with('@') || std::ranges::any_of(address, is_odd) || has_another_address)
       throw Error("{} is not one address", kit::in_quotes(setting.value))
           .at(setting.node)
           .hint("write ADDRESS or NAME <ADDRESS>, and several as a list");
@@ -173,8 +170,7 @@ struct SendMail : Login {
       if (!names.empty()) lines.add(label + weir::join(names, ",\r\n "));
     }
     std::string line = context.mask(subject);
-    std::replace_if(
-        line.begin(), line.end(), [](unsigned char c) { return c < ' '; }, ' ');
+    std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
     lines.add("Subject: " + as_words(line, ""));
     return lines;
   }

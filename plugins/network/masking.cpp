@@ -9,7 +9,7 @@ bool is_escaped_secret(const weir::Context& context, std::string word) {
   // A URL within another's query is escaped twice.
   for (int round = 0; round < 2 && word.find_first_of("%+") != std::string::npos; ++round) {
     std::string as_in_a_form = word;
-    std::replace(as_in_a_form.begin(), as_in_a_form.end(), '+', ' ');
+    std::ranges::replace(as_in_a_form, '+', ' ');
     word = unescaped(word);
     if (has_secret(word) || has_secret(unescaped(as_in_a_form))) return true;
   }

@@ -43,7 +43,7 @@ Names RemoteFolder::list() {
     const std::string name = std::filesystem::path(line).filename();
     if (!name.empty() && name != "." && name != "..") names.push_back(name);
   }
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
 }
 
@@ -139,7 +139,7 @@ Names RemoteFolder::listing(Action action) {
     if (text.append(bytes).size() > most_bytes) throw Error("{} lists more than 64 MiB of names", url_);
   });
   // vsftpd gives this the code of a success.
-  if (call_.last_reply().find("failed to open directory") != std::string::npos)
+  if (call_.last_reply().contains("failed to open directory"))
     throw Error("{} cannot be listed", url_).hint("check the user's rights there, or name a 'file'");
   Names lines = weir::split(text, '\n');
   for (std::string& line : lines) line.resize(std::min(line.size(), line.find('\r')));

@@ -72,8 +72,8 @@ struct Transfer : FileServer {
     require_file_at(private_key);
     require_file_at(known_hosts);
     require_one_line(name.value, name.node);
-    if (name.node && (name.value.empty() || name.value.find('/') != std::string::npos || name.value == "." ||
-                      name.value == ".."))
+    if (name.node &&
+        (name.value.empty() || name.value.contains('/') || name.value == "." || name.value == ".."))
       throw Error("{} is not a file's name", kit::in_quotes(name.value))
           .at(name.node)
           .hint("its folder goes in 'url'");

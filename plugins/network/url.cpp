@@ -19,7 +19,7 @@ std::string unescaped(const std::string& text) {
 
 Url::Url(const weir::Located<std::string>& setting, std::string_view schemes) : Url(curl_url()) {
   const std::vector<std::string> allowed = weir::split(schemes, ',');
-  const bool is_read = setting.value.find('\0') == std::string::npos &&
+  const bool is_read = !setting.value.contains('\0') &&
                        curl_url_set(parsed_.get(), CURLUPART_URL, setting.value.c_str(), 0) == CURLUE_OK;
   if (!is_read || std::count(allowed.begin(), allowed.end(), scheme()) == 0) {
     throw Error("it is not a URL that starts with {}://", weir::join(allowed, ":// or "))

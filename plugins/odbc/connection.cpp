@@ -21,22 +21,21 @@ SQLHENV environment() {
 
 // For a driver without wide calls, the driver manager would narrow text by the locale.
 bool has_wide_calls(std::string_view library) {
-  return library.find("sqlite") == std::string_view::npos && !library.starts_with("psqlodbca");
+  return !library.contains("sqlite") && !library.starts_with("psqlodbca");
 }
 
 // Each layer that a message passed through has put its name in brackets before it.
 std::string without_senders(std::string_view message) {
-  while (message.starts_with('[') && message.find(']') != std::string_view::npos)
-    message.remove_prefix(message.find(']') + 1);
+  while (message.starts_with('[') && message.contains(']')) message.remove_prefix(message.find(']') + 1);
   // PostgreSQL's driver also puts a level before the server's words, and a line of its own after them.
   if (message.starts_with("ERROR: ")) message.remove_prefix(message.find(' '));
   std::string line(weir::trim(message.substr(0, message.rfind(";\n"))));
-  std::replace(line.begin(), line.end(), '\n', ' ');
+  std::ranges::replace(line, '\n', ' ');
   return kit::printable(line);
 }
 
 bool is_any(SQLINTEGER number, std::initializer_list<SQLINTEGER> numbers) {
-  return std::find(numbers.begin(), numbers.end(), number) != numbers.end();
+  return std::ranges::contains(numbers, number);
 }
 
 bool ends_connection(Product product, const Diagnostic& cause) {
@@ -128,13 +127,13 @@ SQLHDBC Connection::ready() {
 }
 
 void Connection::set_running(SQLHSTMT statement) {
-  const std::lock_guard lock(running_mutex_);
+  const std::scoped_lock lock(running_mutex_);
   running_ = statement;
   has_outlasted_interrupt_ = false;
 }
 
 void Connection::interrupt() {
-  const std::lock_guard lock(running_mutex_);
+  const std::scoped_lock lock(running_mutex_);
   if (running_ == nullptr) return;
   // SQLite's driver frees the current row without a lock, so a fetch that is about to end is left alone.
   if (std::exchange(has_outlasted_interrupt_, true) || product_ != Product::sqlite) SQLCancel(running_);
@@ -274,7 +273,7 @@ std::vector<Diagnostic> Connection::diagnostics(const Handle& handle) const {
       // A message that was cut within a character is still wanted.
       Transcoder(Transcoder::wide, Transcoder::utf8)
           .add({reinterpret_cast<const char*>(wide->data()), 2 * wide->size()}, message.emplace());
-      std::copy(wide_state.begin(), wide_state.end(), state.begin());
+      std::ranges::copy(wide_state, state.begin());
     }
     if (!message) break;
     found.state.assign(state.begin(), state.end() - 1);
@@ -291,8 +290,7 @@ std::vector<Diagnostic> Connection::check(const Handle& handle, SQLRETURN result
   if (result == SQL_SUCCESS || result == SQL_NO_DATA) return {};
   std::vector<Diagnostic> all = diagnostics(handle);
   // An error in one statement of a batch, or one row of an array, comes as a success with information.
-  const auto cause =
-      std::find_if(all.begin(), all.end(), [](const Diagnostic& one) { return one.is_error(); });
+  const auto cause = std::ranges::find_if(all, [](const Diagnostic& one) { return one.is_error(); });
   if (cause != all.end()) throw failure(*cause);
   if (result == SQL_SUCCESS_WITH_INFO) return all;
   throw failure(all.empty() ? Diagnostic{"HY000", 0, "the driver failed and gave no reason"} : all[0]);
@@ -323,7 +321,7 @@ Error Connection::failure(const Diagnostic& cause) {
     return error.of_kind(WEIR_PROBLEM_CONNECTION).hint("run again, or add retry");
   if (is_about_data(product_, cause))
     return error.of_kind(WEIR_PROBLEM_DATA).hint("correct the data, or the table");
-  if (lacked_table() && cause.message.find("'#") != std::string::npos) {
+  if (lacked_table() && cause.message.contains("'#")) {
     return error.may_appear_later().hint(
         "a temporary table needs retain_same_connection: true, and vanishes with its batch if that has a ${{ "
         "}}");

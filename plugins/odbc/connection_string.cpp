@@ -37,7 +37,7 @@ std::string take_braced(std::string_view& text) {
 bool is_secret(std::string_view key) {
   const std::string lower = ascii_lower(key);
   for (const std::string_view part : {"pwd", "pass", "secret", "token", "key", "credential"}) {
-    if (lower.find(part) != npos) return true;
+    if (lower.contains(part)) return true;
   }
   return false;
 }
@@ -52,7 +52,7 @@ std::string setting_in(const char* file, const std::string& section, const std::
 }  // namespace
 
 ConnectionString::ConnectionString(std::string_view text) {
-  if (text.find('\0') != npos) throw faulty("has a NUL character");
+  if (text.contains('\0')) throw faulty("has a NUL character");
   while (!(text = weir::trim(text)).empty()) {
     if (text.starts_with(';')) {
       text.remove_prefix(1);
@@ -112,8 +112,8 @@ std::string ConnectionString::identity() const {
                                                        "servername", "uid", "user", "username"});
     if (!is_secret(key)) (is_harmless ? shown : others).push_back(key + "=" + pair.value);
   }
-  std::sort(shown.begin(), shown.end());
-  std::sort(others.begin(), others.end());
+  std::ranges::sort(shown);
+  std::ranges::sort(others);
   const std::string rest = weir::join(others, ";");
   if (!rest.empty()) shown.push_back(weir::format("options={}", XXH3_64bits(rest.data(), rest.size())));
   return "odbc:" + weir::join(shown, ";");

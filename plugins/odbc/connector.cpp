@@ -7,7 +7,7 @@
 namespace odbc {
 namespace {
 
-bool is_sqlite(const ConnectionString& text) { return text.library().find("sqlite") != std::string::npos; }
+bool is_sqlite(const ConnectionString& text) { return text.library().contains("sqlite"); }
 
 // These drivers' own defaults would change values, or hide an error from a transaction.
 void set_driver_options(ConnectionString& text, int64_t lock_timeout, uint32_t flags) {

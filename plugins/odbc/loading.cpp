@@ -158,7 +158,7 @@ class Bulk : public kit::CountingBulk {
       statement_.check(SQLSetStmtAttr(handle, SQL_ATTR_PARAMSET_SIZE, as_attribute(end_row - first_row), 0));
     for (size_t i = 0; i < chunk.parameters.size(); ++i)
       statement_.check(chunk.parameters[i].bind(handle, i, first_row, end_row));
-    std::fill(statuses_.begin(), statuses_.end(), SQL_PARAM_SUCCESS);
+    std::ranges::fill(statuses_, SQL_PARAM_SUCCESS);
     statement_.execute();
     while (statement_.next_result()) {
     }

@@ -110,7 +110,7 @@ void Parameter::add_cell(const weir::Column& given, const weir::Column& text, si
     throw refusal("has more than the 15 digits that SQLite keeps").hint("declare the table's column as TEXT");
   // These drivers end the text there.
   if (type.id == WEIR_STRING && (product_ == Product::postgres || product_ == Product::sqlite) &&
-      text.text(row).find('\0') != std::string_view::npos)
+      text.text(row).contains('\0'))
     throw refusal("has a NUL character, which this driver cannot carry");
   // The server would store a ? or a look-alike.
   if (std::string ignored; to_code_page_ && !to_code_page_->add(text.text(row), ignored))

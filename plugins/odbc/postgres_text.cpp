@@ -26,8 +26,7 @@ std::vector<PostgresTextColumn> postgres_text_columns(Connection& connection, st
     const ColumnFacts& target = targets[i];
     // weir checks a length itself, but the driver gives one to "char" too, which holds a byte.
     if (target.type.id != WEIR_STRING || target.type.length > 1) continue;
-    const auto type =
-        std::find_if(types.begin(), types.end(), [&](const auto& row) { return row[0] == target.name; });
+    const auto type = std::ranges::find_if(types, [&](const auto& row) { return row[0] == target.name; });
     const std::string condition =
         type == types.end() ? "" : rounding.condition((*type)[1], (*type)[2], "given.v");
     if (condition.empty()) continue;

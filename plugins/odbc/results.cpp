@@ -47,8 +47,7 @@ Results::Results(Statement& statement, Fetch fetch) : statement_(statement) {
     slots_.push_back({c_type, width_of(connection.product(), column, c_type)});
     if (c_type == SQL_C_WCHAR && !from_wide_) from_wide_.emplace(Transcoder::wide, Transcoder::utf8);
   }
-  const bool are_short =
-      std::all_of(slots_.begin(), slots_.end(), [](const Slot& slot) { return slot.width > 0; });
+  const bool are_short = std::ranges::all_of(slots_, [](const Slot& slot) { return slot.width > 0; });
   if (fetch == Fetch::by_array && are_short && !slots_.empty()) bind_arrays();
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 // A batch holds many statements, so any of its words may start one.
 bool may_write(const kit::SqlStatement& statement) {
-  return std::any_of(statement.words.begin(), statement.words.end(), [](const std::string& word) {
+  return std::ranges::any_of(statement.words, [](const std::string& word) {
     return kit::is_among(word, {"alter", "create", "delete", "drop", "grant", "insert", "into", "merge",
                                 "revoke", "truncate", "update"});
   });
@@ -328,8 +328,7 @@ class Session : public weir::Session {
     const auto is_untyped = [&declared](const ColumnFacts& column) {
       return may_lack_declaration(column) && !weir::find_column(declared, column.name);
     };
-    if (product_ != Product::sqlite || std::none_of(facts.begin(), facts.end(), is_untyped))
-      return schema_of(facts);
+    if (product_ != Product::sqlite || std::ranges::none_of(facts, is_untyped)) return schema_of(facts);
     SqliteRows rows(connection_, one_query(with_sqlite_constants(connection_, sql)), schema_of(facts));
     rows.type_by_first_row(facts);
     return rows.columns();
@@ -402,9 +401,7 @@ class Session : public weir::Session {
   }
 
   static bool refuses_values(const Error& failure) {
-    const auto has = [&failure](std::string_view part) {
-      return failure.message().find(part) != std::string::npos;
-    };
+    const auto has = [&failure](std::string_view part) { return failure.message().contains(part); };
     return has("near '?") || has("near \"?\"") || has("near \"$") || has("near '@P") ||
            has("variable \"@P") || has("parameters are not allowed");
   }

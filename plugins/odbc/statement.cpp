@@ -87,7 +87,7 @@ std::vector<ColumnFacts> Statement::facts() const {
   SQLSMALLINT count = 0;
   check(SQLNumResultCols(handle_, &count));
   std::vector<ColumnFacts> columns;
-  for (SQLUSMALLINT number = 1; number <= count; ++number) {
+  for (SQLUSMALLINT number = 1; std::cmp_less_equal(number, count); ++number) {
     ColumnFacts column{text_attribute(number, SQL_DESC_LABEL),
                        weir::ascii_lower(text_attribute(number, SQL_DESC_TYPE_NAME))};
     SQLSMALLINT ignored = 0;

@@ -45,7 +45,7 @@ Type type_of(Product product, const ColumnFacts& column) {
     case SQL_DECIMAL:
     case SQL_NUMERIC:
       if (column.size == 0 || column.size > kit::max_precision || column.digits < 0 ||
-          static_cast<SQLULEN>(column.digits) > column.size)
+          std::cmp_greater(column.digits, column.size))
         return WEIR_STRING;
       return Type::decimal(static_cast<int>(column.size), column.digits);
     case SQL_TYPE_DATE: return WEIR_DATE;

@@ -24,13 +24,10 @@ class Example {
       : request(whole),
         path(std::move(file)),
         words_(" " + weir::ascii_lower(kit::File(path, kit::File::Mode::read).read_all()) + " ") {
-    std::replace_if(
-        words_.begin(), words_.end(), [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
+    std::ranges::replace_if(words_, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
   }
 
-  bool has_word(std::string_view word) const {
-    return words_.find(" " + weir::ascii_lower(word) + " ") != std::string::npos;
-  }
+  bool has_word(std::string_view word) const { return words_.contains(" " + weir::ascii_lower(word) + " "); }
   std::string with(std::string_view words) const { return format("{}: {}", path, words); }
 
   const Request& request;
@@ -111,7 +108,7 @@ tasks:
   copy.write("../state/rollback.yaml", format(wrapper, on_purpose));
   const kit::Outcome outcome =
       copy.with_environment({"run", "../state/rollback.yaml", "-pweir_example=" + copy.package});
-  if (outcome.exit_code != WEIR_RUN_FAILED || outcome.log.find(on_purpose) == std::string::npos) {
+  if (outcome.exit_code != WEIR_RUN_FAILED || !outcome.log.contains(on_purpose)) {
     constexpr std::string_view opening = "it is inside a transaction, and ";
     const size_t refusal = outcome.log.find(opening);
     if (refusal == std::string::npos) throw weir::Error("within a transaction, {}", ending_of(outcome));
@@ -174,8 +171,7 @@ void check_behaviour(const Request& request, const std::vector<DeclaredType>& ty
     if (kinds_in_packages.contains(type.kind)) unused.insert(type.name);
   }
   const auto uses_plugin = [&](const Example& example, std::string_view check) {
-    if (std::any_of(types.begin(), types.end(),
-                    [&](const DeclaredType& type) { return example.has_word(type.name); }))
+    if (std::ranges::any_of(types, [&](const DeclaredType& type) { return example.has_word(type.name); }))
       return true;
     report.skip(check, example.with("it names none of the plugin's types"));
     return false;
@@ -186,8 +182,7 @@ void check_behaviour(const Request& request, const std::vector<DeclaredType>& ty
     const auto works = [&](const DeclaredType& type) {
       return type.transactions >= WEIR_TRANSACTIONAL && example.has_word(type.name);
     };
-    if (uses_plugin(example, "running"))
-      check_example(example, std::any_of(types.begin(), types.end(), works), report);
+    if (uses_plugin(example, "running")) check_example(example, std::ranges::any_of(types, works), report);
   }
   if (!unused.empty())
     report.skip("running", format("no example names {}", weir::join({unused.begin(), unused.end()})));

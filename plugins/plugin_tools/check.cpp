@@ -86,7 +86,7 @@ Report check_plugin(Request request) {
   request.library = fs::absolute(request.library);
   if (!request.state_program.empty()) request.state_program = fs::absolute(request.state_program);
   if (!request.environment.empty()) request.environment = fs::absolute(request.environment);
-  if (!request.library.ends_with(".so") || request.library.find(':') != std::string::npos)
+  if (!request.library.ends_with(".so") || request.library.contains(':'))
     throw weir::Error("weir would never load '{}'", request.library)
         .hint("its name must end in .so, and its path have no colon");
   Report report;

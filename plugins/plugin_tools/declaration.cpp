@@ -118,10 +118,9 @@ class Inspection {
     const auto manifest = weir::kit::File::open_if_present(installed, weir::kit::File::Mode::read);
     const std::string listed = manifest ? manifest->read_all() : "";
     const auto is_listed = [&](const weir_extension* type) {
-      return listed.find(format("provides {} {}\n", from_abi(type->kind), from_abi(type->type))) !=
-             std::string::npos;
+      return listed.contains(format("provides {} {}\n", from_abi(type->kind), from_abi(type->type)));
     };
-    if (manifest && std::none_of(types.begin(), types.end(), is_listed))
+    if (manifest && std::ranges::none_of(types, is_listed))
       fault("installing it would replace another plugin that is named {}", library.filename());
   }
 

@@ -70,7 +70,7 @@ std::string scaffold(const std::string& name, const std::string& kind) {
   std::string report;
   for (auto [source, text] : templates) {
     if (source.starts_with(kind + "/")) source.remove_prefix(kind.size() + 1);
-    if (source.find('/') != std::string_view::npos) continue;
+    if (source.contains('/')) continue;
     if (source.ends_with(".in")) source.remove_suffix(3);
     const std::string path = name + "/" + renamed(source, name);
     kit::File file = kit::File::create_new(path).value();

@@ -39,8 +39,7 @@ class Pattern {
 
 // \C matches one byte, which may be part of a character.
 void set_text(Call& call, size_t row, std::string_view text) {
-  if (call.text(1, row).find("\\C") == std::string_view::npos || kit::is_utf8(text))
-    return call.out.set_bytes(row, text);
+  if (!call.text(1, row).contains("\\C") || kit::is_utf8(text)) return call.out.set_bytes(row, text);
   call.fail(row, "the pattern splits a character");
 }
 

@@ -118,8 +118,8 @@ struct Test : weir::Command {
     for (std::string& path : paths) {
       if (path.ends_with(".test.yaml")) path.erase(path.rfind(".test"), 5);
     }
-    std::sort(paths.begin(), paths.end());
-    paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
+    std::ranges::sort(paths);
+    paths.erase(std::ranges::unique(paths).begin(), paths.end());
     pugi::xml_document report;
     const pugi::xml_node all = report.append_child("testsuites");
     size_t passed = 0;

@@ -142,7 +142,7 @@ struct Test {
     for (const auto& [output, rows] : expected) found.push_back(&trial.watch(output, UINT64_MAX));
     const bool has_succeeded = trial.run(variables) == WEIR_SUCCEEDED;
     const std::string failure = trial.failure();
-    if (!fails.empty() && failure.find(fails) != std::string::npos) return;
+    if (!fails.empty() && failure.contains(fails)) return;
     if (!has_succeeded)
       throw Error("the flow {}", failure.empty() ? "could not run; the log says why" : "failed: " + failure);
     if (!fails.empty()) throw Error("the flow did not fail");

@@ -81,9 +81,8 @@ py::object to_arrow(const weir::Batch& batch) {
   return runtime("Batch")(py::cpp_function([copy, schema = batch.schema()] {
     return py::make_tuple(
         capsule_of<ArrowSchema>("arrow_schema", [&](ArrowSchema& out) { kit::export_schema(schema, out); }),
-        capsule_of<ArrowArray>("arrow_array", [&](ArrowArray& out) {
-          kit::export_batch({schema, copy.get()}, out);
-        }));
+        capsule_of<ArrowArray>("arrow_array",
+                               [&](ArrowArray& out) { kit::export_batch({schema, copy.get()}, out); }));
   }));
 }
 

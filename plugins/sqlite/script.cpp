@@ -50,8 +50,8 @@ Statement Script::next(const Handle& handle) {
     try {
       statement = handle.prepare_next(rest);
     } catch (const Error& error) {
-      const bool is_about_parameter = error.message().find(parameter_prefix) != std::string::npos ||
-                                      error.message().starts_with("parameters ");
+      const bool is_about_parameter =
+          error.message().contains(parameter_prefix) || error.message().starts_with("parameters ");
       if (!is_about_parameter) throw;
       throw kit::value_not_allowed_there();
     }

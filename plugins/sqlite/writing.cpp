@@ -24,7 +24,7 @@ enum class Affinity : uint8_t { keeps_text, makes_number, makes_real, none };
 
 Affinity affinity_of(std::string_view declaration) {
   const std::string name = weir::ascii_lower(declaration);
-  const auto has = [&name](std::string_view part) { return name.find(part) != std::string::npos; };
+  const auto has = [&name](std::string_view part) { return name.contains(part); };
   if (has("int")) return Affinity::makes_number;
   if (has("char") || has("clob") || has("text")) return Affinity::keeps_text;
   if (name.empty() || has("blob")) return Affinity::none;
@@ -264,7 +264,7 @@ class Bulk : public weir::Bulk {
         upsert_(table.keys.empty() ? "" : kit::on_conflict_clause(table, {})) {
     const std::vector<TableColumn> declared = columns_of_table(handle, table.name);
     for (const weir::Field& column : columns_) {
-      const auto found = std::find_if(declared.begin(), declared.end(), [&](const TableColumn& known) {
+      const auto found = std::ranges::find_if(declared, [&](const TableColumn& known) {
         return sqlite3_stricmp(known.name.c_str(), column.name.c_str()) == 0;
       });
       affinities_.push_back(found == declared.end() ? Affinity::none : affinity_of(found->declaration));

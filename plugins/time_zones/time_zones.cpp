@@ -74,9 +74,10 @@ void to_utc(Call& call) {
     const int64_t local = call.integer(0, row);
     const int64_t seconds = kit::floor_divide(local, million);
     const auto found = zone->rules.lookup(cctz::civil_second() + seconds);
-    if (found.kind != found.UNIQUE && choice == "error") {
+    if (found.kind != cctz::time_zone::civil_lookup::UNIQUE && choice == "error") {
       return call.fail(row, R"(the clocks of {} {} {}; choose with "earlier" or "later" as argument 3)",
-                       zone_name(call, row), found.kind == found.SKIPPED ? "skipped" : "repeated",
+                       zone_name(call, row),
+                       found.kind == cctz::time_zone::civil_lookup::SKIPPED ? "skipped" : "repeated",
                        kit::to_text(call[0].value(row)));
     }
     const auto instant =

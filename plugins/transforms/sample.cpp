@@ -98,7 +98,7 @@ struct Sample : weir::Component {
     void choose(const ArrowArray* batch) {
       batch_ = batch;
       for (std::vector<uint32_t>& side : chosen_) side.clear();
-      for (uint32_t row = 0; row < batch->length; ++row)
+      for (uint32_t row = 0; std::cmp_less(row, batch->length); ++row)
         chosen_[owner_.chooses_next() ? 0 : 1].push_back(row);
     }
 

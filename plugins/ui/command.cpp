@@ -31,7 +31,7 @@ struct Ui : weir::Command {
     if (!kit::parse_arguments(app, arguments)) return WEIR_SUCCEEDED;
 
     for (const std::string& parameter : parameters) {
-      if (parameter.find('=') == std::string::npos) throw Error("a parameter must be given as NAME=VALUE");
+      if (!parameter.contains('=')) throw Error("a parameter must be given as NAME=VALUE");
     }
     if (app.count("--env") > 0) environment = existing(environment);
     if (files.empty()) files = packages_in_current_folder();

@@ -40,7 +40,7 @@ std::vector<std::string> packages_in_current_folder() {
         kit::matches_pattern("*.yaml", entry.name) || kit::matches_pattern("*.yml", entry.name);
     if (entry.is_regular && is_yaml && has_weir_key(entry.path)) names.push_back(entry.name);
   }
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
 }
 

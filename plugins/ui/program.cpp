@@ -17,7 +17,7 @@ constexpr size_t kept_error_bytes = 8192;
 std::string option(std::string_view name, std::string_view value) {
   // With nothing after the sign, the next argument would be taken as the value.
   if (value.empty()) throw Error("the {} is empty", name);
-  if (value.find('\0') != std::string_view::npos) throw Error("the {} has a NUL character", name);
+  if (value.contains('\0')) throw Error("the {} has a NUL character", name);
   return weir::format("--{}={}", name, value);
 }
 
@@ -53,7 +53,7 @@ std::string Program::ask(const Arguments& arguments) const {
 }
 
 void Program::start(const std::string& key, const Arguments& arguments) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   for (auto& [other_key, other] : jobs_) {
     if (other.has_ended && other.thread.joinable()) other.thread.join();
   }
@@ -65,14 +65,14 @@ void Program::start(const std::string& key, const Arguments& arguments) {
     } catch (...) {
       failure = Error::current().message();
     }
-    const std::lock_guard ending(mutex_);
+    const std::scoped_lock ending(mutex_);
     job.failure = std::move(failure);
     job.has_ended = true;
   });
 }
 
 std::string Program::failure_of(const std::string& key) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   const auto job = jobs_.find(key);
   return job == jobs_.end() ? "" : job->second.failure;
 }

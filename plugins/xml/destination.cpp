@@ -31,7 +31,7 @@ class Destination : public kit::TextDestination {
   };
 
   static Tags tags_of(const std::string& name) {
-    if (name.find('\0') != std::string::npos || xmlValidateNCName(lend(name), 0) != 0)
+    if (name.contains('\0') || xmlValidateNCName(lend(name), 0) != 0)
       throw Error("{} cannot be an element's name", kit::in_quotes(name))
           .hint("rename it, as with columns: {NEW_NAME: COLUMN}");
     return {name, format("<{}>", name), format("</{}>", name), format("<{} xsi:nil=\"true\"/>", name)};

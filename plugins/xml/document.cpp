@@ -47,6 +47,7 @@ Complaints::~Complaints() {
   xmlSetStructuredErrorFunc(nullptr, nullptr);
 }
 
+// NOLINTNEXTLINE(modernize-avoid-variadic-functions): libxml2 calls it
 void Complaints::print(void* self, const char* pattern, ...) {
   std::array<char, 512> text{};
   va_list values;

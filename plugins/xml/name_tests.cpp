@@ -16,7 +16,7 @@ std::string_view first_token(std::string_view text) {
     return text.substr(0, std::min(text.find(text[0], 1), text.size()) + 1);
   if (text.starts_with("::")) return text.substr(0, 2);
   if (!starts_name(text[0])) return text.substr(0, 1);
-  return {text.begin(), std::find_if_not(text.begin(), text.end(), continues_name)};
+  return {text.begin(), std::ranges::find_if_not(text, continues_name)};
 }
 
 }  // namespace
@@ -37,9 +37,8 @@ std::vector<std::string_view> plain_element_names(std::string_view path) {
         !path.starts_with('('))
       names.push_back(token);
     if (token == "::") axis = previous;
-    follows_operand = is_name || token == "*"
-                          ? !follows_operand
-                          : std::string_view(")].\"'0123456789").find(token[0]) != std::string_view::npos;
+    follows_operand =
+        is_name || token == "*" ? !follows_operand : std::string_view(")].\"'0123456789").contains(token[0]);
     previous = token;
   }
   return names;

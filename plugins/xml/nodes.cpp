@@ -28,7 +28,8 @@ struct Nodes : weir::Enumerator {
   std::vector<weir::Value> list(weir::Context& /*context*/) override {
     const Document document = read_document(path);
     const XPath finder(*document, namespaces);
-    const auto wanted = columns.empty() ? decltype(columns){{"text", ".", xpath.node}} : columns;
+    auto wanted = columns;
+    if (wanted.empty()) wanted.push_back({"text", ".", xpath.node});
     std::vector<std::string> names;
     for (const auto& column : wanted) names.push_back(column.name);
     weir::RowsWriter rows(names);

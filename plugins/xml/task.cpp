@@ -110,7 +110,7 @@ struct Task {
     Document source = read_document(stylesheet, Trust::code);
     // libxslt has one handler of errors for the whole process.
     static std::mutex mutex;
-    const std::lock_guard lock(mutex);
+    const std::scoped_lock lock(mutex);
     exsltRegisterAll();
     require_documents();
     Complaints complaints;

@@ -63,9 +63,9 @@ void XPath::note_names(xmlNode& element, const Namespaces& namespaces) {
     use.has_no_namespace = true;
   } else if (!use.is_overlooked) {
     use.uri = text_of(element.ns->href);
-    use.is_overlooked = element.ns->prefix == nullptr &&
-                        std::none_of(namespaces.begin(), namespaces.end(),
-                                     [&](const auto& given) { return given.value == use.uri; });
+    use.is_overlooked =
+        element.ns->prefix == nullptr &&
+        std::ranges::none_of(namespaces, [&](const auto& given) { return given.value == use.uri; });
   }
   for (xmlNode* child = xmlFirstElementChild(&element); child != nullptr;
        child = xmlNextElementSibling(child))

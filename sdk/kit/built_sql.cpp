@@ -7,8 +7,8 @@ std::vector<bool> find_code(std::string_view sql) {
       {{"'", "'"}, {"\"", "\""}, {"[", "]"}, {"--", "\n"}, {"/*", "*/"}}};
   std::vector<bool> is_code(sql.size());
   for (size_t at = 0; at < sql.size();) {
-    const auto* open = std::find_if(enclosures.begin(), enclosures.end(),
-                                    [&](const auto& pair) { return sql.substr(at).starts_with(pair.first); });
+    const auto* open = std::ranges::find_if(
+        enclosures, [&](const auto& pair) { return sql.substr(at).starts_with(pair.first); });
     if (open == enclosures.end()) {
       is_code[at++] = true;
     } else {

@@ -4,7 +4,7 @@ namespace weir::kit {
 
 CancelWatch::~CancelWatch() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     has_ended_ = true;
   }
   ended_.notify_one();
@@ -19,13 +19,13 @@ void CancelWatch::keep_watch() {
 }
 
 CancelWatch::Scope::Scope(CancelWatch& watch) : watch_(watch) {
-  const std::lock_guard lock(watch.mutex_);
+  const std::scoped_lock lock(watch.mutex_);
   if (!watch.thread_.joinable()) watch.thread_ = std::thread(&CancelWatch::keep_watch, &watch);
   ++watch.scopes_;
 }
 
 CancelWatch::Scope::~Scope() {
-  const std::lock_guard lock(watch_.mutex_);
+  const std::scoped_lock lock(watch_.mutex_);
   --watch_.scopes_;
 }
 

@@ -56,8 +56,8 @@ char* print_field(char* out, std::string_view text, char delimiter) {
   const auto is_special = [delimiter](char c) {
     return c == delimiter || c == '"' || c == '\n' || c == '\r';
   };
-  return text.empty() || std::any_of(text.begin(), text.end(), is_special) ? print_quoted(out, text)
-                                                                           : print_text(out, text);
+  return text.empty() || std::ranges::any_of(text, is_special) ? print_quoted(out, text)
+                                                               : print_text(out, text);
 }
 
 // Turns the LF before `end` into CRLF.

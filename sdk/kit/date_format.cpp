@@ -58,8 +58,7 @@ DateFormat::DateFormat(std::string_view format) {
   if (has('h') && !has('t'))
     throw bad_format(format, "hh counts only to 12").hint("write HH, or add tt for AM and PM");
   for (const std::string_view slip : {"HM", "hM", "Ms", "ym", "md"}) {
-    if (letters_.find(slip) != std::string::npos &&
-        (slip.find('M') != std::string_view::npos ? !has('m') : !has('M')))
+    if (letters_.contains(slip) && (slip.contains('M') ? !has('m') : !has('M')))
       throw bad_format(format, "MM is the month and mm is minutes").hint("swap them");
   }
 }
@@ -67,7 +66,7 @@ DateFormat::DateFormat(std::string_view format) {
 void DateFormat::add_field(std::string_view letters, std::string_view format) {
   constexpr std::string_view known = " yy yyyy M MM MMM MMMM d dd ddd dddd H HH h hh m mm s ss tt zzz K ";
   const bool is_fraction = (letters[0] == 'f' || letters[0] == 'F') && letters.size() <= widest_field;
-  if (!is_fraction && known.find(weir::format(" {} ", letters)) == std::string_view::npos) {
+  if (!is_fraction && !known.contains(weir::format(" {} ", letters))) {
     throw bad_format(format, weir::format("{} is no field", in_quotes(letters)))
         .hint("the fields are{}and f or F for each decimal; put other letters in 'quotes'", known);
   }

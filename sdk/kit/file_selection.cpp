@@ -34,7 +34,7 @@ FileSelection::FileSelection(const Context& context, const Located<Path>& settin
     if (is_value && (is_blank || (!is_at_start && climbs(text)))) has_doubtful_value_ = true;
     is_at_start = is_at_start && text.empty();
     for (const char c : text) {
-      const bool is_special = wildcards.find(c) != std::string_view::npos;
+      const bool is_special = wildcards.contains(c);
       if (c == '\\' || (is_value && (is_special || c == ']'))) pattern_ += '\\';
       pattern_ += c;
       has_wildcard = c != '/' && (has_wildcard || (is_special && !is_value));
@@ -54,7 +54,7 @@ std::vector<std::string> FileSelection::list() const {
   for (const FolderEntry& entry : list_folder(folder())) {
     if (entry.is_regular && matches_pattern(pattern_, entry.name)) found.push_back(entry.path);
   }
-  std::sort(found.begin(), found.end());
+  std::ranges::sort(found);
   return found;
 }
 

@@ -5,7 +5,7 @@
 namespace weir::kit {
 
 std::string loosened(std::string_view name) {
-  const bool is_ascii = std::all_of(name.begin(), name.end(), [](char c) { return (c & 0x80) == 0; });
+  const bool is_ascii = std::ranges::all_of(name, [](char c) { return (c & 0x80) == 0; });
   std::string loose = is_ascii ? ascii_lower(name) : fold_case(name);
   std::erase_if(loose, [](char c) { return c == '_' || c == '-' || weir::trim({&c, 1}).empty(); });
   return loose;
@@ -32,8 +32,7 @@ std::vector<size_t> Header::positions_of(const std::string& column, const Names&
     if (names_[i] == column) found.push_back(i);
   }
   if (!found.empty()) return found;
-  if (loose_names_.empty())
-    std::transform(names_.begin(), names_.end(), std::back_inserter(loose_names_), loosened);
+  if (loose_names_.empty()) std::ranges::transform(names_, std::back_inserter(loose_names_), loosened);
   const std::string loose = loosened(column);
   for (size_t i = 0; i < names_.size(); ++i) {
     if (loose_names_[i] == loose && std::count(columns.begin(), columns.end(), names_[i]) == 0)
@@ -44,8 +43,8 @@ std::vector<size_t> Header::positions_of(const std::string& column, const Names&
 
 Header::Names Header::absent_among(const Names& columns) {
   Names absent;
-  std::copy_if(columns.begin(), columns.end(), std::back_inserter(absent),
-               [&](const std::string& column) { return positions_of(column, columns).empty(); });
+  std::ranges::copy_if(columns, std::back_inserter(absent),
+                       [&](const std::string& column) { return positions_of(column, columns).empty(); });
   return absent;
 }
 

@@ -36,7 +36,7 @@ void put_number(char* out, T number) {
     put_number<Bits>(out, bits < 0 ? bits ^ std::numeric_limits<Bits>::max() : bits);
   } else {
     constexpr uint64_t sign = std::is_signed_v<T> ? uint64_t{1} << 63 : 0;
-    const uint64_t bits = __builtin_bswap64((static_cast<uint64_t>(number) << (64 - 8 * sizeof(T))) ^ sign);
+    const uint64_t bits = std::byteswap((static_cast<uint64_t>(number) << (64 - 8 * sizeof(T))) ^ sign);
     std::memcpy(out, &bits, sizeof(T));
   }
 }

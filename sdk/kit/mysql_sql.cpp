@@ -144,7 +144,7 @@ std::vector<std::string> mysql_primary_key(PlainConnection& connection, std::str
 
 std::string mysql_upsert_clause(PlainConnection& connection, const Table& table) {
   const auto indexes = unique_keys(connection, table.name);
-  if (std::none_of(indexes.begin(), indexes.end(), [&](const auto& index) {
+  if (std::ranges::none_of(indexes, [&](const auto& index) {
         return std::is_permutation(index.second.begin(), index.second.end(), table.keys.begin(),
                                    table.keys.end());
       })) {
@@ -214,8 +214,8 @@ bool MysqlColumn::keeps(const Column& text, size_t row) const {
   if (kind_ == Kind::binary) return value.size() >= static_cast<size_t>(size_);
   if (kind_ == Kind::year) return value == "0" || value.size() > 2;
   const std::vector<std::string> parts = split(value, ',');
-  return !value.ends_with(',') && std::all_of(parts.begin(), parts.end(),
-                                              [this](const std::string& part) { return has_member(part); });
+  return !value.ends_with(',') &&
+         std::ranges::all_of(parts, [this](const std::string& part) { return has_member(part); });
 }
 
 void MysqlColumn::require_kept(const Column& values) const {

@@ -112,8 +112,8 @@ void RecordFiller::end_record(TextRows& rows, uint64_t place) {
 }
 
 void RecordFiller::clear() {
-  std::fill(cells_.begin(), cells_.end(), TextRows::null);
-  std::fill(looseness_.begin(), looseness_.end(), unset);
+  std::ranges::fill(cells_, TextRows::null);
+  std::ranges::fill(looseness_, unset);
   value_count_ = 0;
   elements_.clear();
   list_looseness_ = unset;
@@ -125,8 +125,7 @@ std::vector<PathStep*> NestedSource::steps_along(const std::vector<std::string>&
   for (const std::string& name : path) {
     if (name == ".") continue;
     PathStep& parent = *along.back();
-    auto step = std::find_if(parent.steps.begin(), parent.steps.end(),
-                             [&](const PathStep& other) { return other.name == name; });
+    auto step = std::ranges::find_if(parent.steps, [&](const PathStep& other) { return other.name == name; });
     if (step == parent.steps.end()) {
       step = parent.steps.emplace(step);
       step->name = name;

@@ -61,7 +61,7 @@ NumberFormat::NumberFormat(std::string_view format) {
   constexpr std::string_view digit_signs = "#0,.";
   bool has_digits = false;
   for (std::string_view rest = format; !rest.empty();) {
-    const bool is_digit_sign = digit_signs.find(rest[0]) != std::string_view::npos;
+    const bool is_digit_sign = digit_signs.contains(rest[0]);
     if (is_letter(rest[0]) || rest[0] == ';' || (is_digit_sign && has_digits))
       throw bad_format(format, weir::format("'{}' is out of place", rest[0])).hint("{}", example);
     if (is_digit_sign) {
@@ -80,7 +80,7 @@ NumberFormat::NumberFormat(std::string_view format) {
 void NumberFormat::read_digits(std::string_view layout, std::string_view format) {
   const std::string_view whole = layout.substr(0, layout.find('.'));
   const std::string_view fraction = layout.substr(std::min(whole.size() + 1, layout.size()));
-  is_grouped_ = whole.find(',') != std::string_view::npos;
+  is_grouped_ = whole.contains(',');
   if (fraction.find_first_of(",.") != std::string_view::npos ||
       (is_grouped_ && whole.rfind(',') + 4 != whole.size())) {
     throw bad_format(format, "a comma must mark thousands and a point decimals")
@@ -95,7 +95,7 @@ void NumberFormat::read_digits(std::string_view layout, std::string_view format)
 bool NumberFormat::read(std::string_view text, std::string& plain) const {
   make_plain(text, {trim(prefix_), trim(suffix_)}, plain);
   if (is_percent_) plain += "e-2";
-  return !is_percent_ || text.find('%') != std::string_view::npos;
+  return !is_percent_ || text.contains('%');
 }
 
 void NumberFormat::write(std::string_view number, char decimal_mark, std::string& out) const {

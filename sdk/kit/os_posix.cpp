@@ -44,7 +44,7 @@ int open_existing(const std::string& path, File::Mode mode) {
 }  // namespace
 
 std::optional<FileStatus> status_of(const std::string& path, Links links) {
-  struct stat status {};
+  struct stat status{};
   if ((links == Links::follow ? stat(path.c_str(), &status) : lstat(path.c_str(), &status)) == 0)
     return convert(status);
   if (is_missing()) return std::nullopt;
@@ -118,7 +118,7 @@ void File::close() {
 }
 
 FileStatus File::status() const {
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor_, &status) != 0) fail("look at", path_);
   return convert(status);
 }
@@ -174,7 +174,7 @@ void File::truncate(uint64_t size) const {
 }
 
 void File::copy_permissions(const std::string& from) const {
-  struct stat status {};
+  struct stat status{};
   if (stat(from.c_str(), &status) != 0) fail("look at", from);
   if (fchmod(descriptor_, status.st_mode & 0777) != 0) fail("set the permissions of", path_);
 }
@@ -226,7 +226,7 @@ void set_permissions(const std::string& path, uint32_t permissions) {
 }
 
 bool is_mount_point(const std::string& path) {
-  struct statx status {};
+  struct statx status{};
   if (statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW, 0, &status) != 0) fail("look at", path);
   return (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
 }

@@ -30,7 +30,7 @@ Verdict scan_bool(std::string_view text, bool& result) {
   const auto same = [](char known, char given) { return known == (known >= 'a' ? given | ' ' : given); };
   for (const auto& [word, value] : words) {
     result = value;
-    if (std::equal(word.begin(), word.end(), text.begin(), text.end(), same)) return {};
+    if (std::ranges::equal(word, text, same)) return {};
   }
   return Verdict::invalid();
 }
@@ -182,7 +182,8 @@ class QuickDecimal {
     if (decimals == doubtful_size_) return false;
     uint64_t whole = 0;
     uint64_t fraction = 0;
-    if (decimals > scale_ || !read_digits(text + sign, point - sign, whole) || whole >= whole_limit_)
+    if (decimals > scale_ || !read_digits(text + sign, point - sign, whole) ||
+        std::cmp_greater_equal(whole, whole_limit_))
       return false;
     if (decimals > 0 && !read_digits(text + point + 1, decimals, fraction)) return false;
     result = whole * powers_of_ten[scale_] + fraction * powers_of_ten[scale_ - decimals];

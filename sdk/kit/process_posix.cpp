@@ -104,7 +104,7 @@ using Streams = std::array<int, 4>;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   // A fork would copy the page tables of a run that may hold gigabytes.
-  const pid_t id = vfork();  // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+  const pid_t id = vfork();                                      // NOLINT(bugprone-unsafe-functions)
   if (id == 0) become(launch, arguments, environment, streams);  // NOLINT(clang-analyzer-unix.Vfork)
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   return id;
@@ -257,7 +257,7 @@ Environment own_environment() {
 
 std::string find_program(const std::string& name, const std::string& folder, const Environment& environment) {
   std::string beside = (std::filesystem::path(folder) / name).lexically_normal();
-  if (name.find('/') == std::string::npos) {
+  if (!name.contains('/')) {
     const auto given = environment.find("PATH");
     for (const std::string& entry :
          weir::split(given == environment.end() ? "/usr/bin:/bin" : given->second, ':')) {
@@ -273,7 +273,7 @@ std::string find_program(const std::string& name, const std::string& folder, con
         .may_appear_later();
   }
   Error error("there is no program '{}'", name);
-  if (name.find(' ') != std::string::npos) {
+  if (name.contains(' ')) {
     error.hint("there is no shell, so list the program and each argument apart: [PROGRAM, ARG, ...]");
   } else if (!name.empty() && status_of(beside)) {
     error.hint("for the file beside the package, write ./{}", name);

@@ -38,11 +38,11 @@ bool RowErrors::settle(size_t rows, const std::function<std::string(size_t row)>
   if (pending_.empty()) return false;
   settled_ = std::exchange(pending_, {});
   // Among a row's causes, one that fails the task comes first.
-  std::stable_sort(settled_.begin(), settled_.end(), [](const Rejected& a, const Rejected& b) {
+  std::ranges::stable_sort(settled_, [](const Rejected& a, const Rejected& b) {
     return std::tie(a.row, b.fails) < std::tie(b.row, a.fails);
   });
   const auto same_row = [](const Rejected& a, const Rejected& b) { return a.row == b.row; };
-  settled_.erase(std::unique(settled_.begin(), settled_.end(), same_row), settled_.end());
+  settled_.erase(std::ranges::unique(settled_, same_row).begin(), settled_.end());
 
   good_rows_.clear();
   bad_rows_.clear();

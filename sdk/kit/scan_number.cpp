@@ -20,7 +20,7 @@ struct Digits {
   std::string_view exponent;
 };
 
-bool all_digits(std::string_view text) { return std::all_of(text.begin(), text.end(), is_digit); }
+bool all_digits(std::string_view text) { return std::ranges::all_of(text, is_digit); }
 
 // 1,234 could be either; 0,234 and 1234,567 cannot be thousands.
 bool could_group(std::string_view text, size_t mark) {
@@ -46,7 +46,7 @@ size_t grouping_length(std::string_view text, char decimal_mark) {
 }
 
 bool ungroup(std::string_view text, char decimal_mark, std::string& digits) {
-  const auto lead = static_cast<size_t>(std::find_if_not(text.begin(), text.end(), is_digit) - text.begin());
+  const auto lead = static_cast<size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
   digits = text.substr(0, lead);
   if (lead == text.size()) return true;
   if (lead == 0 || lead > 3 || text[0] == '0') return false;
@@ -93,7 +93,7 @@ Verdict scan_exact(std::string_view text, Type type, const TextFormat& format, I
     const auto parsed = std::from_chars(digits.exponent.data(), end, exponent);
     if (parsed.ec != std::errc() || parsed.ptr != end) return Verdict::invalid();
     // This is how a spreadsheet saves a long identifier, with its last digits gone.
-    if (type.is_integer() && exponent > static_cast<int64_t>(digits.fraction.size()))
+    if (type.is_integer() && std::cmp_greater(exponent, digits.fraction.size()))
       return Verdict::invalid("an exponent may hide digits that were lost");
   }
 

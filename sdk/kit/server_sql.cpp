@@ -5,7 +5,7 @@ namespace weir::kit {
 namespace {
 
 bool is_key(const Table& table, const Field& column) {
-  return std::find(table.keys.begin(), table.keys.end(), column.name) != table.keys.end();
+  return std::ranges::contains(table.keys, column.name);
 }
 
 }  // namespace

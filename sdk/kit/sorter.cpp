@@ -2,6 +2,7 @@
 #include <weir/kit/decimal.hpp>
 #include <weir/kit/sorter.hpp>
 
+#include <bit>
 #include <future>
 
 namespace weir::kit {
@@ -19,8 +20,8 @@ struct Entry {
     Uint128 bytes = 0;
     std::memcpy(&bytes, key.data(), sizeof bytes);
     if (key.size() < sizeof bytes) bytes &= (Uint128{1} << (8 * key.size())) - 1;
-    high = __builtin_bswap64(static_cast<uint64_t>(bytes));
-    low = __builtin_bswap64(static_cast<uint64_t>(bytes >> 64));
+    high = std::byteswap(static_cast<uint64_t>(bytes));
+    low = std::byteswap(static_cast<uint64_t>(bytes >> 64));
   }
 
   bool precedes(const Entry& other, bool came_first) const {
@@ -35,7 +36,7 @@ size_t shared_start(const PackedRows& rows) {
   std::string_view shared = rows.first().key();
   for (PackedRow row = rows.first(); row && !shared.empty(); row = rows.after(row)) {
     const std::string_view key = row.key();
-    shared = {shared.begin(), std::mismatch(shared.begin(), shared.end(), key.begin(), key.end()).first};
+    shared = {shared.begin(), std::ranges::mismatch(shared, key).in1};
   }
   return shared.size();
 }
@@ -48,8 +49,7 @@ void sort_run(const PackedRows& rows, std::vector<Entry>& entries, Tape& run) {
   const auto precedes = [](const Entry& a, const Entry& b) {
     return a.precedes(b, a.row.key().data() < b.row.key().data());
   };
-  if (!std::is_sorted(entries.begin(), entries.end(), precedes))
-    std::sort(entries.begin(), entries.end(), precedes);
+  if (!std::ranges::is_sorted(entries, precedes)) std::ranges::sort(entries, precedes);
   constexpr size_t ahead = 12;
   constexpr size_t cache_line = 64;
   for (size_t i = 0; i < entries.size(); ++i) {
@@ -63,7 +63,7 @@ class Merger {
  public:
   explicit Merger(std::span<const Tape> runs) : readers_(runs.begin(), runs.end()) {
     for (size_t run = 0; run < runs.size(); ++run) heap_.push_back({Entry(readers_[run].next(), 0), run});
-    std::sort(heap_.begin(), heap_.end());
+    std::ranges::sort(heap_, std::less());
   }
 
   PackedRow top() const { return heap_.empty() ? PackedRow() : heap_[0].entry.row; }

@@ -55,7 +55,7 @@ size_t require_name(const std::vector<std::string>& columns, std::string_view na
   const auto is_it = [lower = ascii_lower(name)](const std::string& column) {
     return ascii_lower(column) == lower;
   };
-  const auto found = std::find_if(columns.begin(), columns.end(), is_it);
+  const auto found = std::ranges::find_if(columns, is_it);
   for (size_t position = 0; found == columns.end() && position < columns.size(); ++position) {
     if (name == format("#{}", position + 1)) return position;
   }

@@ -165,7 +165,7 @@ class Splitter {
  public:
   Splitter(const Sql& sql, const SqlDialect& dialect) : dialect_(dialect), nesting_(dialect.compound_bodies) {
     for (const Piece& piece : sql.pieces()) {
-      if (piece.kind != WEIR_PIECE_PARAMETER && piece.value.text().find('\0') != npos)
+      if (piece.kind != WEIR_PIECE_PARAMETER && piece.value.text().contains('\0'))
         throw Error("the SQL has a NUL character in it").hint("if it comes from a file, save that as UTF-8");
       if (piece.kind == WEIR_PIECE_TEXT) {
         text_ += piece.value.text();
@@ -231,7 +231,7 @@ class Splitter {
       nesting_.take("?", current_);
       return;
     }
-    if (text.find(gap) != npos) {
+    if (text.contains(gap)) {
       throw Error("a ${{ }} stands inside quotes, where it would be taken for text")
           .hint("leave the quotes out; to join it to text, write {}", dialect_.joining_example);
     }

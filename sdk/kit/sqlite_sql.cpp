@@ -6,7 +6,7 @@ namespace weir::kit {
 
 std::optional<Type> sqlite_type_of(const char* declaration) {
   const std::string name = ascii_lower(declaration == nullptr ? "" : declaration);
-  const auto has = [&name](std::string_view part) { return name.find(part) != std::string::npos; };
+  const auto has = [&name](std::string_view part) { return name.contains(part); };
   if ((name.starts_with("decimal") || name.starts_with("numeric")) && has(",")) {
     try {
       return parse_type("decimal" + name.substr(name.find('(')));

@@ -8,7 +8,7 @@ namespace weir::kit {
 Cell TextRows::keep_number(std::string_view value, char decimal_mark) {
   if (decimal_mark != ',') return keep(value);
   std::string respelled(value);
-  std::replace(respelled.begin(), respelled.end(), '.', ',');
+  std::ranges::replace(respelled, '.', ',');
   return keep(respelled);
 }
 

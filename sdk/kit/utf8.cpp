@@ -72,7 +72,7 @@ std::string escape_invalid(std::string_view bytes) {
 }
 
 std::string printable(std::string_view bytes) {
-  if (std::all_of(bytes.begin(), bytes.end(), [](char byte) { return byte >= ' ' && byte <= '~'; }))
+  if (std::ranges::all_of(bytes, [](char byte) { return byte >= ' ' && byte <= '~'; }))
     return std::string(bytes);
   std::string result;
   for (const char byte : escape_invalid(bytes)) {

@@ -39,7 +39,7 @@ void expect_exactly_once_after_next_run(Sandbox& sandbox, bool journals_may_stay
   std::vector<std::string> files;
   for (const auto& [name, text] : sandbox.snapshot()) {
     if (journals_may_stay && (name.ends_with(".journal") || name.ends_with(".link"))) continue;
-    if (name.find('/') != std::string::npos && !name.ends_with(".weir")) files.push_back(name);
+    if (name.contains('/') && !name.ends_with(".weir")) files.push_back(name);
   }
   EXPECT_THAT(files, testing::ElementsAre("processed/sales_20260302.csv", "processed/sales_20260303.csv"));
 }
@@ -134,8 +134,8 @@ TEST(Crash, CannotFallBetweenAChangeAndItsFlush) {
     const std::string name = line.substr(start, end - start);
     steps.push_back(line.substr(0, line.find('(')) + " " + (name.ends_with(".journal") ? "journal" : name));
   }
-  const auto move = std::find(steps.begin(), steps.end(), "renameat2 sales_20260303.csv");
-  const auto next_move = std::find(steps.begin(), steps.end(), "renameat2 sales_20260304.csv");
+  const auto move = std::ranges::find(steps, "renameat2 sales_20260303.csv");
+  const auto next_move = std::ranges::find(steps, "renameat2 sales_20260304.csv");
   ASSERT_LT(move, next_move);
   // One file's whole cycle, from its claim, which has eight flushes.
   EXPECT_THAT(std::vector(move, next_move),

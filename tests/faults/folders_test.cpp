@@ -101,7 +101,7 @@ TEST(Crash, CannotFallBetweenManyCopiesAndTheirFlush) {
   for (const std::string& line : weir::split(read_file(trace), '\n')) {
     if (!line.starts_with("+++")) calls.push_back(line.substr(0, line.find('(')));
   }
-  calls.erase(std::unique(calls.begin(), calls.end()), calls.end());
+  calls.erase(std::ranges::unique(calls).begin(), calls.end());
   EXPECT_EQ(weir::join(calls, " "), "syncfs fdatasync renameat2 fdatasync");
 }
 

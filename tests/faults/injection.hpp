@@ -21,7 +21,7 @@ inline bool run_with_fault(Sandbox& sandbox, const std::string& call, const std:
                    "package.yaml", "--quiet", "--threads", "1"});
   EXPECT_THAT(outcome.exit_code, testing::AnyOf(0, 1, 2, 137)) << outcome.log;
   EXPECT_THAT(outcome.log, testing::Not(testing::HasSubstr("strace:")));
-  return outcome.exit_code == 137 || read_file(trace).find("INJECTED") != std::string::npos;
+  return outcome.exit_code == 137 || read_file(trace).contains("INJECTED");
 }
 
 // Calls `attempt(call, nth)` for each call, until the run no longer comes that far.

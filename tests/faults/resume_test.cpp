@@ -26,12 +26,10 @@ tasks:
       return sandbox.query("a.db", "select n from t") + "|" + sandbox.read("ran").value_or("");
     };
     Outcome outcome = sandbox.weir({"run", "package.yaml", "--resume"});
-    if (outcome.log.find("--in-doubt") != std::string::npos) {
+    if (outcome.log.contains("--in-doubt")) {
       ++questions;
-      const auto asks_about = [&](const char* task) { return outcome.log.find(task) != std::string::npos; };
-      const bool is_there = done().find(asks_about("'one'")   ? '1'
-                                        : asks_about("'two'") ? '2'
-                                                              : '3') != std::string::npos;
+      const auto asks_about = [&](const char* task) { return outcome.log.contains(task); };
+      const bool is_there = done().contains(asks_about("'one'") ? '1' : asks_about("'two'") ? '2' : '3');
       outcome = sandbox.weir(
           {"run", "package.yaml", "--resume", "--in-doubt", is_there ? "committed" : "rolled_back"});
     }

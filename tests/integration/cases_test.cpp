@@ -112,7 +112,7 @@ std::vector<std::string> case_names() {
     if (entry.path().extension() == ".yaml")
       names.push_back(fs::relative(entry.path(), cases_folder).replace_extension());
   }
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
 }
 
@@ -134,7 +134,7 @@ TEST_P(Case, Holds) {
 
 INSTANTIATE_TEST_SUITE_P(, Case, testing::ValuesIn(case_names()), [](const auto& test) {
   std::string name = test.param;
-  std::replace(name.begin(), name.end(), '/', '_');
+  std::ranges::replace(name, '/', '_');
   return name;
 });
 

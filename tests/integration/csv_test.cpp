@@ -56,8 +56,7 @@ class Flow : public testing::Test {
 
   void expect_file(const std::string& name, const std::string& expected) const {
     const std::string found = sandbox.read(name).value_or("");
-    const auto at = static_cast<size_t>(
-        std::mismatch(found.begin(), found.end(), expected.begin(), expected.end()).first - found.begin());
+    const auto at = static_cast<size_t>(std::ranges::mismatch(found, expected).in1 - found.begin());
     EXPECT_EQ(found.substr(at, 60), expected.substr(at, 60)) << name << " at byte " << at;
   }
 

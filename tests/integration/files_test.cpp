@@ -160,7 +160,7 @@ TEST_F(FileTasks, WaitUntilAFileHasStoppedGrowing) {
     const Clock::time_point now = Clock::now();
     sandbox.write("a.csv", std::string(size, 'x'));
     std::this_thread::sleep_for(50ms);
-    const bool has_ended = read_file(process.output_stem + ".log").find("found") != std::string::npos;
+    const bool has_ended = read_file(process.output_stem + ".log").contains("found");
     has_paused = has_paused || Clock::now() - std::exchange(last_write, now) >= 1s;
     EXPECT_TRUE(has_paused || !has_ended);
   }

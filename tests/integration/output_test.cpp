@@ -23,9 +23,7 @@ class Terminal : public testing::Test {
   // With what has scrolled off it.
   std::string screen_once_it_has(const std::string& text) {
     std::string screen;
-    wait_until([&] {
-      return (screen = tmux({"capture-pane", "-p", "-J", "-S", "-"})).find(text) != std::string::npos;
-    });
+    wait_until([&] { return (screen = tmux({"capture-pane", "-p", "-J", "-S", "-"})).contains(text); });
     return screen;
   }
   std::string tmux(Arguments arguments) {
@@ -123,7 +121,7 @@ TEST(Reference, IsWhatTheDeclarationsSay) {
   Sandbox sandbox;
   sandbox.environment["WEIR_PLUGIN_PATH"] = "";
   const std::string described = sandbox.weir({"describe"}).out;
-  if (described.find("parquet_source") == std::string::npos) GTEST_SKIP() << "this build has no DuckDB";
+  if (!described.contains("parquet_source")) GTEST_SKIP() << "this build has no DuckDB";
   EXPECT_TRUE(described == read_file(source_folder + "/docs/reference.md")) << "run ./dev docs";
 }
 

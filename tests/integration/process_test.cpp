@@ -26,9 +26,7 @@ class UnfinishedTransaction : public testing::Test {
             sql: with recursive n(i) as (select 1 union all select i from n) select count(*) from n
 )");
     process = sandbox.start({weir_program, "run", "stuck.yaml"});
-    wait_until([this] {
-      return read_file(process.output_stem + ".log").find("archive: succeeded") != std::string::npos;
-    });
+    wait_until([this] { return read_file(process.output_stem + ".log").contains("archive: succeeded"); });
     EXPECT_TRUE(sandbox.read("processed/sales_20260302.csv"));
   }
   Outcome stop(int signal) {

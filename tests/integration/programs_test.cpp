@@ -27,7 +27,7 @@ class Programs : public testing::Test {
   }
   static bool lives(int id) {
     const std::string status = read_file("/proc/" + std::to_string(id) + "/stat");
-    return !status.empty() && status.find(") Z ") == std::string::npos;
+    return !status.empty() && !status.contains(") Z ");
   }
 
   Sandbox sandbox;

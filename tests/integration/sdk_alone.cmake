@@ -3,7 +3,7 @@ file(REMOVE_RECURSE ${WORK})
 file(COPY ${SOURCE}/sdk DESTINATION ${WORK})
 file(COPY ${SOURCE}/tests/fixtures/hello.cpp DESTINATION ${WORK}/hello)
 file(WRITE ${WORK}/hello/CMakeLists.txt [[
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(hello CXX)
 find_package(Weir REQUIRED)
 weir_add_plugin(hello SOURCES hello.cpp LIBRARIES Weir::kit)

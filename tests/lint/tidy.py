@@ -1,5 +1,6 @@
 """Run clang-tidy on every compiled file, skipping those that have passed before as they are now."""
 
+import functools
 import hashlib
 import json
 import os
@@ -11,6 +12,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "weir-tidy"
+TIDY = "clang-tidy-22"
+# With no limit on the paths that it follows, the analyser takes twice as long as all the rest.
+OPTIONS = ["-Wno-unknown-warning-option",
+           "-Xclang", "-analyzer-config", "-Xclang", "max-nodes=10000"]
 
 
 def fingerprint(entry: dict[str, str], settings: bytes) -> str:
@@ -24,12 +29,20 @@ def fingerprint(entry: dict[str, str], settings: bytes) -> str:
     return digest.hexdigest()
 
 
+@functools.cache
+def standard_library(compiler: str) -> str:
+    """Make clang read the headers that this GCC does, and not the system's older ones."""
+    archive = subprocess.check_output([compiler, "-print-libgcc-file-name"], text=True)
+    return f"--gcc-install-dir={Path(archive.strip()).parent}"
+
+
 def passes(entry: dict[str, str], build: Path, settings: bytes) -> bool:
     mark = CACHE / fingerprint(entry, settings)
     if mark.exists():
         return True
-    command = ["clang-tidy", "--quiet", "-p", str(build), entry["file"]]
-    command.append("--extra-arg=-Wno-unknown-warning-option")
+    command = [TIDY, "--quiet", "-p", str(build), entry["file"]]
+    for option in *OPTIONS, standard_library(shlex.split(entry["command"])[0]):
+        command.append(f"--extra-arg={option}")
     if entry["file"].endswith(".c"):
         command.append("--header-filter=/weir/abi/")
     result = subprocess.run(command, capture_output=True, text=True)
@@ -44,7 +57,7 @@ def main() -> int:
     build = Path(sys.argv[1])
     entries = json.loads((build / "compile_commands.json").read_text())
     files = list({entry["file"]: entry for entry in entries}.values())
-    settings = subprocess.check_output(["clang-tidy", "--version"]).split(b"Default target")[0]
+    settings = subprocess.check_output([TIDY, "--version"]).split(b"Default target")[0]
     settings += (ROOT / ".clang-tidy").read_bytes() + Path(__file__).read_bytes()
     CACHE.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:

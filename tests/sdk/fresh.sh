@@ -3,6 +3,7 @@
 set -euo pipefail
 packages=$(readlink -f "$1")
 cd "$(dirname "$0")/../.."
+conda=$(command -v micromamba || command -v mamba || command -v conda)
 root=$(mktemp -d)
 trap 'rm -rf --one-file-system "$root"' EXIT
 chmod 755 "$root"
@@ -16,7 +17,7 @@ step() {
   # shellcheck disable=SC2016
   unshare --mount bash -c 'mount -t proc proc "$0/proc" && exec chroot "$0" bash -euo pipefail -c "$1"' "$root" "$2"
 }
-export DEBIAN_FRONTEND=noninteractive HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin
+export DEBIAN_FRONTEND=noninteractive HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 echo 'APT::Install-Recommends false; Dpkg::Use-Pty false; quiet 2;' >"$root/etc/apt/apt.conf.d/lean"
 # shellcheck disable=SC2016
 daily_load='cd "$(mktemp -d)"; "$weir" init >/dev/null; "$weir" run package.yaml; [[ $(ls processed | wc -l) == 2 ]]'
@@ -24,6 +25,15 @@ daily_load='cd "$(mktemp -d)"; "$weir" init >/dev/null; "$weir" run package.yaml
 step "The tarball, moved" "tar -xf /packages/*.tar.gz -C /tmp; mv /tmp/weir-* '/opt/a new place'
   ln -s '/opt/a new place/bin/weir' /opt/link; weir=/opt/link; $daily_load"
 step "The program's .deb" "apt-get update; apt-get install -y /packages/weir_*.deb >/dev/null; weir=weir; $daily_load"
+# Only now, so that the steps above have had Debian's older libstdc++ alone.
+"$conda" create --yes --quiet --prefix "$root/opt/tools" --override-channels --channel conda-forge gxx_impl_linux-64=16 cmake=4.4
+# shellcheck disable=SC2016
+step "GCC and CMake" 'apt-get install -y binutils libc6-dev >/dev/null; cd /usr/local/bin; ln -s /opt/tools/bin/{cmake,ctest} .
+  for name in cc:gcc c++:g++; do
+    printf "#!/bin/sh\nexec %s --sysroot=/ \"\$@\"\n" /opt/tools/bin/*-linux-gnu-"${name#*:}" >"${name%:*}"; chmod +x "${name%:*}"
+  done
+  mkdir /opt/runtime; cp /opt/tools/lib/{libstdc++.so.6,libgcc_s.so.1} /opt/runtime
+  echo /opt/runtime >/etc/ld.so.conf.d/00-gcc.conf; ldconfig'
 step "The tutorial" 'cd /packages; sudo() { "$@" >/dev/null; }; source /tutorial.sh'
 step "A new plugin's compile time" 'cd /tmp; weir plugin new timed >/dev/null; cmake -S timed -B timed/build >/dev/null
   time cmake --build timed/build --target timed'

@@ -25,7 +25,7 @@ class Installed(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.environment = os.environ | {
-            "PATH": f"{self.prefix}/bin:/usr/bin:/bin",
+            "PATH": f"{self.prefix}/bin:{Path(shutil.which('cmake')).parent}:/usr/bin:/bin",
             "WEIR_HOME": str(self.folder / ".state"),
             "SHARE": str(self.prefix / "share"),
             "CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count()),
@@ -88,7 +88,7 @@ class Installed(unittest.TestCase):
         self.assertIn("rested", self.shell("weir run example.yaml"))
 
     def test_a_task_with_clang_and_libcxx(self):
-        self.build_example("libcxx_task", "-DCMAKE_CXX_COMPILER=clang++")
+        self.build_example("libcxx_task", "-DCMAKE_CXX_COMPILER=clang++-22")
         self.assertIn("std::__1::", self.shell("nm -C build/from_roman.so"))
         self.shell("weir plugin check build/from_roman.so")
         self.assertIn("The year is 1994", self.shell("weir run example.yaml"))

@@ -18,7 +18,7 @@ bool eventually(Condition holds) {
 }
 
 inline bool eventually_logs(const Sandbox::Process& process, const std::string& text) {
-  return eventually([&] { return read_file(process.output_stem + ".log").find(text) != std::string::npos; });
+  return eventually([&] { return read_file(process.output_stem + ".log").contains(text); });
 }
 
 }  // namespace testing_weir

@@ -38,15 +38,16 @@ TEST(SqlText, SplitsPostgres) {
 }
 
 TEST(SqlText, SplitsMysql) {
-  expect_kept_whole({"select '\\';', `;` # ;\n, 1--1", "begin", "/*!40101 set names utf8 */",
-                     ("create procedure p() begin if a then select if(a, 1, 2), end from t; end if; "
-                      "x: loop set a = case when a then repeat('a', 2) end; end loop; "
-                      "repeat select 1; until a end repeat; case a when 1 then begin end; end case; end"),
-                     "create trigger g before insert on t for each row if new.a then set new.a = 1; end if",
-                     "create trigger h before insert on t for each row set new.a = 1",
-                     "begin not atomic select 1; end", "create table if not exists event (begin int)",
-                     "select (1) for update", "while a do select 1; end while", "commit"},
-                    ";\n", kit::mysql_dialect);
+  expect_kept_whole(
+      {"select '\\';', `;` # ;\n, 1--1", "begin", "/*!40101 set names utf8 */",
+       std::string("create procedure p() begin if a then select if(a, 1, 2), end from t; end if; "
+                   "x: loop set a = case when a then repeat('a', 2) end; end loop; "
+                   "repeat select 1; until a end repeat; case a when 1 then begin end; end case; end"),
+       "create trigger g before insert on t for each row if new.a then set new.a = 1; end if",
+       "create trigger h before insert on t for each row set new.a = 1", "begin not atomic select 1; end",
+       "create table if not exists event (begin int)", "select (1) for update",
+       "while a do select 1; end while", "commit"},
+      ";\n", kit::mysql_dialect);
 }
 
 TEST(SqlText, SplitsTransactSqlOnlyAtGo) {

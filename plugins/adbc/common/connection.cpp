@@ -31,8 +31,8 @@ std::pair<std::string, std::string> parts_of(std::string_view name) {
 Error failure_saying(std::string_view message) {
   // DuckDB adds the statement, with a mark under it. Its kind of error is only in the words.
   std::string line(weir::trim(message.substr(0, message.find("\n\nLINE "))));
-  std::replace(line.begin(), line.end(), '\n', ' ');
-  if (line.find("Expected PGCOPY signature") != std::string::npos)
+  std::ranges::replace(line, '\n', ' ');
+  if (line.contains("Expected PGCOPY signature"))
     return Error("the server refused the query, and the driver lost its reason")
         .hint("see the server's log; a query may not write on a read_only connection");
   Error error("{}", line);
@@ -88,11 +88,11 @@ std::shared_ptr<Database> Database::shared(const std::string& identity,
   std::unique_lock finding(mutex);
   Use& use = uses[identity];
   finding.unlock();
-  const std::lock_guard lock(use.mutex);
+  const std::scoped_lock lock(use.mutex);
   if (!use.database) use.database = open();
   ++use.count;
   return {use.database.get(), [&use](Database* /*database*/) {
-            const std::lock_guard relock(use.mutex);
+            const std::scoped_lock relock(use.mutex);
             if (--use.count == 0) use.database.reset();
           }};
 }
@@ -264,9 +264,7 @@ bool Connection::has_table(std::string_view name) {
 
 bool Connection::lists_table(const std::string& schema, const std::string& table) {
   std::string in_any_case = table;
-  std::replace_if(
-      in_any_case.begin(), in_any_case.end(), [](char letter) { return static_cast<uint8_t>(letter) < 0x80; },
-      '_');
+  std::ranges::replace_if(in_any_case, [](char letter) { return static_cast<uint8_t>(letter) < 0x80; }, '_');
   Statement listing(*this);
   listing.list_tables(schema.empty() ? nullptr : schema.c_str(), in_any_case.c_str());
   // Each catalog has a list of schemas, and each of those a list of tables.

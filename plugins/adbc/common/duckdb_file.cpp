@@ -34,7 +34,7 @@ class FirstByteLock : public weir::Object {
 
  private:
   bool set(int command, int16_t type) const {
-    struct flock range {};
+    struct flock range{};
     range.l_type = type;
     range.l_len = 1;
     return descriptor_ >= 0 && fcntl(descriptor_, command, &range) == 0;
@@ -69,9 +69,7 @@ std::unique_ptr<Database> open_duckdb_alone(const weir::Context& context, int64_
     try {
       return open_and_lock(context, open);
     } catch (Error& error) {
-      if (error.message().find(conflict) == std::string::npos &&
-          error.message().find("Could not set lock") == std::string::npos)
-        throw;
+      if (!error.message().contains(conflict) && !error.message().contains("Could not set lock")) throw;
       context.stop_if_cancelled();
       if (Clock::now() >= deadline) {
         throw error.of_kind(WEIR_PROBLEM_CONNECTION)

@@ -30,7 +30,7 @@ void require_times_fit(Connection& connection, std::string_view staged, std::str
   const auto is_time = [](std::string_view format) {
     return format.starts_with("ts") || format.starts_with("tt");
   };
-  if (std::none_of(layout.formats.begin(), layout.formats.end(), is_time)) return;
+  if (std::ranges::none_of(layout.formats, is_time)) return;
   const Connection::Rows declarations = connection.run(
       weir::format("select attname::text, format_type(atttypid, atttypmod) from pg_attribute where attrelid "
                    "= {}::regclass",

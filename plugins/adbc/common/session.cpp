@@ -199,7 +199,7 @@ class Session : public weir::Session {
       return false;
     } catch (const Error& error) {
       // The query itself will meet any other error.
-      return error.message().find("read-only mode") != std::string::npos;
+      return error.message().contains("read-only mode");
     }
   }
 
@@ -222,9 +222,7 @@ class Session : public weir::Session {
   }
 
   static bool refuses_values(const kit::SqlStatement& statement, const Error& failure) {
-    const auto has = [&failure](std::string_view part) {
-      return failure.message().find(part) != std::string::npos;
-    };
+    const auto has = [&failure](std::string_view part) { return failure.message().contains(part); };
     return !statement.values.empty() && (has("near \"?") || has("near \"$"));
   }
 

@@ -61,7 +61,7 @@ class Handover {
     return batch;
   }
   void end(State state) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     state_ = state;
     changed_.notify_all();
   }

@@ -16,8 +16,8 @@ namespace {
 std::string literal_path(const std::string& path) {
   std::string escaped;
   for (const char letter : path)
-    escaped += std::string_view("*?[").find(letter) == std::string_view::npos ? std::string{letter}
-                                                                              : std::string{'[', letter, ']'};
+    escaped +=
+        !std::string_view("*?[").contains(letter) ? std::string{letter} : std::string{'[', letter, ']'};
   return quote_text(escaped);
 }
 

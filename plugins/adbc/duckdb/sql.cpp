@@ -56,7 +56,7 @@ class Sql : public weir::Component, public kit::MemoryLimit {
       query_ = one_query(weir::Sql(context, sql_), duckdb_dialect);
       columns_ = describe_query(connection, query_, declared);
     } catch (const Error& error) {
-      if (error.message().find("disabled by configuration") != std::string::npos)
+      if (error.message().contains("disabled by configuration"))
         throw Error("the query can read only its inputs, and no file")
             .at(sql_)
             .hint("read the file with a source, and add that to 'inputs'");
@@ -113,7 +113,7 @@ class Sql : public weir::Component, public kit::MemoryLimit {
     const weir::Named<std::string> given =
         inputs_.empty() ? weir::Named<std::string>{"input", "", {}} : inputs_[input];
     const std::string name = given.name.empty() ? given.value : given.name;
-    if (name.find('.') != std::string::npos)
+    if (name.contains('.'))
       throw Error("'{}' cannot be the name of a table", name)
           .at(given.node)
           .hint("write inputs: {TABLE: OUTPUT}");

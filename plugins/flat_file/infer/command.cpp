@@ -100,7 +100,7 @@ struct Infer : weir::Command {
     const std::string& delimiter = found.layout.dialect.delimiter;
     if (!options.delimiter && delimiter != ",") options.delimiter = delimiter == "\t" ? "tab" : delimiter;
     const Names& names = found.layout.columns;
-    if (std::any_of(names.begin(), names.end(), reads_as_value))
+    if (std::ranges::any_of(names, reads_as_value))
       std::cout << "# If the first row is data and not a header, give --no-header.\n";
     if (found.totals_line != 0 && !options.skip_footer) {
       std::cout << weir::format(

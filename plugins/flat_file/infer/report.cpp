@@ -12,7 +12,7 @@ namespace kit = weir::kit;
 
 // One value if every column that it would `affect` has the same; otherwise a map.
 template <class Affects>
-std::string per_column(const Survey& found, std::string_view setting, std::string Finding::*member,
+std::string per_column(const Survey& found, std::string_view setting, std::string Finding::* member,
                        Affects affects) {
   std::set<std::string> values;
   Names entries;
@@ -31,7 +31,7 @@ std::string per_column(const Survey& found, std::string_view setting, std::strin
 
 std::string as_yaml(std::string_view text) {
   const auto is_plain = [](char c) { return kit::is_letter(c) || kit::is_digit(c) || c == '_' || c == '-'; };
-  if (!text.empty() && kit::is_letter(text[0]) && std::all_of(text.begin(), text.end(), is_plain) &&
+  if (!text.empty() && kit::is_letter(text[0]) && std::ranges::all_of(text, is_plain) &&
       weir::ascii_lower(text) != "null")
     return std::string(text);
   std::string quoted = "\"";

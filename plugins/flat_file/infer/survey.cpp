@@ -75,7 +75,7 @@ Survey survey(Input& input, const Encoding& encoding, const LayoutRequest& reque
     return finder.result(false).decimal_mark == ",";
   };
   const bool point_may_group = layout.dialect.delimiter == ";" || known.decimal_mark == ',' ||
-                               std::any_of(finders.begin(), finders.end(), has_decimal_comma);
+                               std::ranges::any_of(finders, has_decimal_comma);
   for (const TypeFinder& finder : finders) found.findings.push_back(finder.result(point_may_group));
   return found;
 }

@@ -51,8 +51,8 @@ bool TypeFinder::is_null_marker(std::string_view text) {
 
 void TypeFinder::add(std::string_view memory, std::span<const Cell> cells) {
   const auto is_possible = [](const auto& reading) { return reading.is_possible; };
-  const bool may_be_number = std::any_of(numbers_.begin(), numbers_.end(), is_possible);
-  const bool may_be_temporal = may_be_time_ || std::any_of(dates_.begin(), dates_.end(), is_possible);
+  const bool may_be_number = std::ranges::any_of(numbers_, is_possible);
+  const bool may_be_temporal = may_be_time_ || std::ranges::any_of(dates_, is_possible);
   if (!may_be_number && !may_be_temporal && !may_be_bool_ && !may_be_uuid_) return;
 
   values_.clear();
@@ -153,8 +153,8 @@ void TypeFinder::note_clock(std::string_view text) {
   const auto starts_zone = [](char c) {
     return c == '+' || c == '-' || (c | ' ') == 'z' || (c | ' ') == 'u' || (c | ' ') == 'g';
   };
-  (std::any_of(clock.begin(), clock.end(), starts_zone) ? has_zone_ : lacks_zone_) = true;
-  const auto* point = std::find_if(clock.begin(), clock.end(), [](char c) { return c == '.' || c == ','; });
+  (std::ranges::any_of(clock, starts_zone) ? has_zone_ : lacks_zone_) = true;
+  const auto* point = std::ranges::find_if(clock, [](char c) { return c == '.' || c == ','; });
   has_seven_decimals_ |= clock.end() - point > 7 && std::all_of(point + 1, point + 8, kit::is_digit);
 }
 

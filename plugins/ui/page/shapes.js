@@ -24,8 +24,8 @@ const delayedWidth = 76;
 function problemLines(face) {
   if (face.problems.length === 0) return [];
   const {line, message} = face.problems[0];
-  const lines = `${line ? `Line ${line}: ` : ''}${message}`.match(/\S.{0,45}(?=\s|$)|\S{46}/gu) || [];
-  return lines.length > 3 ? [lines[0], lines[1], `${lines[2]}…`] : lines;
+  const lines = `${line ? `Line ${line}: ` : ''}${message}`.match(/\S.{0,45}(?=\s|$)|\S{46}/gu) ?? [];
+  return lines.length > 3 ? [...lines.slice(0, 2), `${lines[2]}…`] : lines;
 }
 
 /**

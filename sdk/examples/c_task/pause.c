@@ -5,8 +5,7 @@
 #include <string.h>
 #include <threads.h>
 
-#define TEXT(literal) \
-  { literal, sizeof(literal) - 1 }
+#define TEXT(literal) {literal, sizeof(literal) - 1}
 
 static const weir_host* host;
 

@@ -1,6 +1,7 @@
-# Configure it with -DCMAKE_CXX_COMPILER=clang++.
-cmake_minimum_required(VERSION 3.25)
+# Configure it with -DCMAKE_CXX_COMPILER=clang++-22.
+cmake_minimum_required(VERSION 4.4)
 project(from_roman CXX)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 find_package(Weir REQUIRED)
 # Not Weir::kit, which was compiled with libstdc++. The rest of the SDK is headers.

@@ -53,7 +53,7 @@ class Postbox : public weir::Resource {
 
   void add(const Context& context, const Transaction& transaction, const std::string& queue,
            std::string_view text) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (!logs_.contains(transaction.id)) logs_.emplace(transaction.id, start_log(context, transaction.id));
     const std::string path = weir::format("{}/{}-{}", queue, transaction.id, ++messages_);
     // Logged before it is made, so that recovery finds it.
@@ -66,7 +66,7 @@ class Postbox : public weir::Resource {
 
   // It may be called again, with another decider.
   bool prepare(const Context& /*context*/, const Transaction& transaction) override {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (!logs_.contains(transaction.id)) return false;
     write(logs_[transaction.id], {"prepared", transaction.decider});
     return true;
@@ -93,7 +93,7 @@ class Postbox : public weir::Resource {
   }
 
   void close(const Context& context) override {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (!logs_.empty()) throw weir::Error("some messages are left for the next run to settle");
     // The host now forgets how transactions ended, so no log may come back after a power cut.
     kit::flush_path(records_folder(context));
@@ -110,7 +110,7 @@ class Postbox : public weir::Resource {
   }
 
   void end(const Transaction& transaction, bool commits) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     const auto log = logs_.find(transaction.id);
     if (log == logs_.end()) return;
     if (!commits) write(log->second, {"undone"});

@@ -23,7 +23,7 @@ namespace detail {
 template <class T, auto Member>
 weir_status with_context(void* instance, weir_context* context, const weir_report* report) {
   return guard(report, [&] {
-    Context wrapped(context);
+    Context wrapped(context);  // NOLINT(misc-const-correctness): most members take it so
     (static_cast<T*>(instance)->*Member)(wrapped);
   });
 }
@@ -45,17 +45,17 @@ struct KindOf {
 };
 
 template <class T>
-requires requires { typename T::Interface; }
+  requires requires { typename T::Interface; }
 struct KindOf<T> {
-  using Interface = typename T::Interface;
+  using Interface = T::Interface;
   static constexpr std::string_view kind = T::kind;
   static const void* table(std::string_view id) { return T::table(id); }
 };
 
 template <class T, auto Member>
 weir_status with_context_as(void* instance, weir_context* context, const weir_report* report) {
-  return with_context<T, Member>(static_cast<T*>(static_cast<typename KindOf<T>::Interface*>(instance)),
-                                 context, report);
+  return with_context<T, Member>(static_cast<T*>(static_cast<KindOf<T>::Interface*>(instance)), context,
+                                 report);
 }
 
 }  // namespace detail
@@ -76,7 +76,7 @@ const weir_extension* declare() {
     return guard(report, [&] {
       auto made = std::make_unique<T>();
       if (settings != nullptr) spec.read(Context(context), settings, *made);
-      *instance = static_cast<typename Kind::Interface*>(made.release());
+      *instance = static_cast<Kind::Interface*>(made.release());
     });
   };
   extension.destroy = detail::destroy<typename Kind::Interface>;

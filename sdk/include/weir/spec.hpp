@@ -223,7 +223,7 @@ class Spec {
 
   // The member's type decides what the property holds.
   template <class Member, class Owner>
-  Property& field(std::string_view name, Member Owner::*member) {
+  Property& field(std::string_view name, Member Owner::* member) {
     using Setting = detail::Setting<Member>;
     readers_.push_back([member](const Context& context, Node node, T& target) {
       Setting::read(context, node, target.*member);

@@ -55,11 +55,12 @@ inline std::string fill(std::string_view pattern, const std::string* values, siz
 }  // namespace detail
 
 // Puts each value in place of the next {}. Takes text, integers, and anything with a string().
-template <class... Values>
-std::string format(std::string_view pattern, const Values&... values) {
-  const std::array<std::string, sizeof...(Values)> spelled{detail::spell(values)...};
+// It compiles much faster than std::format. It is an object, so that a std::string does not lead a call
+// there.
+inline constexpr auto format = [](std::string_view pattern, const auto&... values) static {
+  const std::array<std::string, sizeof...(values)> spelled{detail::spell(values)...};
   return detail::fill(pattern, spelled.data(), spelled.size());
-}
+};
 
 inline std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ") {
   std::string result;

@@ -33,7 +33,7 @@ class DateFormat {
   struct Reading;
 
   void add_field(std::string_view letters, std::string_view format);
-  bool has(char letter) const { return letters_.find(letter) != std::string::npos; }
+  bool has(char letter) const { return letters_.contains(letter); }
 
   std::vector<Field> fields_;
   std::string letters_;  // of the fields that are not literals

@@ -29,7 +29,7 @@ class FileTarget {
 };
 
 template <class T, class Owner>
-void describe_if_exists(Spec<T>& spec, std::string Owner::*member) {
+void describe_if_exists(Spec<T>& spec, std::string Owner::* member) {
   spec.field("if_exists", member)
       .choices("fail overwrite")
       .fallback("fail")

@@ -43,7 +43,7 @@ inline constexpr SqlDialect tsql_dialect{.split = SqlDialect::Split::at_go_lines
                                          .nested_comments = true};
 
 inline bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
+  return std::ranges::contains(words, word);
 }
 
 struct SqlStatement {
@@ -59,9 +59,7 @@ struct SqlStatement {
   std::string_view word(size_t index) const {
     return index < words.size() ? std::string_view(words[index]) : std::string_view();
   }
-  bool has_word(std::string_view wanted) const {
-    return std::find(words.begin(), words.end(), wanted) != words.end();
-  }
+  bool has_word(std::string_view wanted) const { return std::ranges::contains(words, wanted); }
   // Adds the line to an error that the statement met.
   Error& locate(Error& error) const {
     return line > 1 ? error.within(format("line {} of the SQL", line)) : error;
