@@ -34,6 +34,6 @@ foreach(plugin
     # Connectors.
     adbc mysql odbc postgres sqlite
     # Commands.
-    authoring catalog import plugin_tools rehearsal ui)
+    authoring catalog import plugin_tools profile rehearsal ui)
   add_subdirectory(${plugin})
 endforeach()

@@ -22,7 +22,7 @@ uint32_t run_extension(std::string_view kind, const std::string& type, const Arg
   catch_interrupts();
   const Instance command(registry().require(kind, type), nullptr, nullptr);
   std::vector<weir_str> lent;
-  std::transform(arguments.begin(), arguments.end(), std::back_inserter(lent), to_abi);
+  std::ranges::transform(arguments, std::back_inserter(lent), to_abi);
   uint32_t exit_code = WEIR_REFUSED;
   call(command.table<weir_command_table>(WEIR_COMMAND_TABLE).main, command.get(), lent.data(), lent.size(),
        &exit_code);
@@ -61,17 +61,20 @@ void add_observer_options(CLI::App& run, const Arguments& arguments, RunOptions&
            (argument.starts_with("--") &&
             run.get_option_no_throw(argument.substr(0, argument.find('='))) == nullptr);
   };
-  if (arguments.empty() || arguments[0] != "run" ||
-      std::none_of(arguments.begin(), arguments.end(), may_be_theirs))
-    return;
+  if (arguments.empty() || arguments[0] != "run" || std::ranges::none_of(arguments, may_be_theirs)) return;
   for (const std::string& type : registry().types("observer"))
     options.observers.push_back({&registry().require("observer", type), {}});
   for (ObserverOptions& given : options.observers) {
     for (const weir_property* property : properties_of(*given.observer)) {
-      run.add_option(option_name(*property), given.values[std::string(from_abi(property->name))],
-                     std::string(from_abi(property->description)))
-          ->type_name("VALUE")
-          ->allow_extra_args(false);
+      Arguments& values = given.values[std::string(from_abi(property->name))];
+      const std::string description(from_abi(property->description));
+      if (property->holds == WEIR_HOLDS_BOOL) {
+        run.add_flag_callback(option_name(*property), [&values] { values = {"true"}; }, description);
+      } else {
+        run.add_option(option_name(*property), values, description)
+            ->type_name("VALUE")
+            ->allow_extra_args(false);
+      }
     }
   }
 }
@@ -159,11 +162,12 @@ uint32_t dispatch(Arguments arguments, const std::string& execution_id) {
         .hint("see weir {}--help", app.get_subcommands().empty() ? "" : arguments[0] + " ");
   }
   // A reader is given the package and the whole command line, which it repeats with a translation.
-  const std::string package = packages.size() == 1 ? packages[0] : options.request.package;
-  if (const std::string format = ascii_lower(package.substr(package.rfind('.') + 1));
-      package.find('.') != std::string::npos && registry().has("reader", format)) {
-    arguments.insert(arguments.begin(), package);
-    return run_extension("reader", format, arguments);
+  for (const std::string& package : validate.parsed() ? packages : Arguments{options.request.package}) {
+    const std::string format = ascii_lower(package.substr(package.rfind('.') + 1));
+    if (package.contains('.') && registry().has("reader", format)) {
+      arguments.insert(arguments.begin(), package);
+      return run_extension("reader", format, arguments);
+    }
   }
   if (run.parsed()) return run_command(options);
   if (validate.parsed()) return validate_command(packages, options);

@@ -50,7 +50,11 @@ void fill(weir_connector_table& table) {
 
 void fill(weir_sql_table& table) { table.try_execute = not_offered; }
 
-void fill(weir_observer_table& table) { table.end = nothing_to_do; }
+void fill(weir_observer_table& table) {
+  table.end = nothing_to_do;
+  table.enter = [](void*, weir_str, weir_str, weir_str) {};
+  table.leave = [](void*, uint64_t) {};
+}
 
 template <class Table>
 TableDefaults defaults_of(std::string_view kind, std::string_view id, bool is_optional = false) {

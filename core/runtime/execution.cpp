@@ -103,7 +103,7 @@ void weir_execution::check_environment(size_t first_called) {
 const core::Package& weir_execution::called_package(const weir_context& caller, const std::string& file,
                                                     const weir_node* arguments) {
   constexpr size_t most_called = 10'000;
-  const std::lock_guard loading(loading_);
+  const std::scoped_lock loading(loading_);
   const core::Package*& known = called_by_[{&caller.task, file}];
   if (known == nullptr) {
     const size_t first = called_.size();
@@ -120,7 +120,7 @@ const core::Package& weir_execution::called_package(const weir_context& caller, 
                       .needs_parameters = request_.needs_parameters};
     load(called.package, called.request);
     if (known->faults.error_count() == 0) {
-      const std::lock_guard lock(mutex);
+      const std::scoped_lock lock(mutex);
       caller.task.called.push_back(known);
     }
 
@@ -130,7 +130,7 @@ const core::Package& weir_execution::called_package(const weir_context& caller, 
 }
 
 std::vector<const core::Package*> weir_execution::packages() {
-  const std::lock_guard loading(loading_);
+  const std::scoped_lock loading(loading_);
   std::vector<const core::Package*> all{&package};
   for (const Called& called : called_) {
     if (!called.package.tasks.empty()) all.push_back(&called.package);
@@ -146,7 +146,7 @@ bool weir_execution::is_sound() {
 bool weir_execution::is_cancelled() const { return cancelled_ || core::interrupted(); }
 
 const Instance* weir_execution::shared(std::string_view kind, std::string_view type) {
-  const std::lock_guard lock(shared_mutex_);
+  const std::scoped_lock lock(shared_mutex_);
   const std::pair<std::string, std::string> key(kind, type);
   if (const auto found = shared_.find(key); found != shared_.end()) return &found->second;
   if (kind == "observer") return nullptr;
@@ -155,7 +155,7 @@ const Instance* weir_execution::shared(std::string_view kind, std::string_view t
 }
 
 std::vector<const Instance*> weir_execution::instances_of(std::string_view kind) {
-  const std::lock_guard lock(shared_mutex_);
+  const std::scoped_lock lock(shared_mutex_);
   std::vector<const Instance*> found;
   for (const auto& [key, instance] : shared_) {
     if (key.first == kind) found.push_back(&instance);
@@ -168,7 +168,7 @@ void weir_execution::add_observer(const weir_extension& observer, const weir_nod
     Instance instance(observer, &own_context(), &options);
     weir::call(instance.table<weir_observer_table>(WEIR_OBSERVER_TABLE).attach, instance.get(),
                &own_context(), this);
-    const std::lock_guard lock(shared_mutex_);
+    const std::scoped_lock lock(shared_mutex_);
     shared_.emplace(std::pair("observer", std::string(weir::from_abi(observer.type))), std::move(instance));
   });
 }
@@ -206,14 +206,16 @@ uint32_t weir_execution::recover_alone() {
 }
 
 size_t weir_execution::called_count() {
-  const std::lock_guard loading(loading_);
+  const std::scoped_lock loading(loading_);
   return called_.size();
 }
 
 void weir_execution::start_observers() {
-  for (const Instance* observer : instances_of("observer"))
+  for (const Instance* observer : instances_of("observer")) {
     weir::call(observer->table<weir_observer_table>(WEIR_OBSERVER_TABLE).start, observer->get(),
                &own_context());
+    spans.tell(*observer);
+  }
   tell_recorders([this](const weir_observer_table& table, void* recorder) {
     weir::call(table.start, recorder, &own_context());
   });
@@ -230,7 +232,7 @@ void weir_execution::add_recorders() {
       Instance recorder(core::registry().require("recorder", type), package.context.get(), nullptr);
       weir::call(recorder.table<weir_observer_table>(WEIR_OBSERVER_TABLE).attach, recorder.get(),
                  package.context.get(), this);
-      const std::lock_guard lock(shared_mutex_);
+      const std::scoped_lock lock(shared_mutex_);
       shared_.emplace(std::pair("recorder", type), std::move(recorder));
     });
   }

@@ -6,6 +6,7 @@
 #include "core/checkpoint/checkpoint.hpp"
 #include "core/package/loader.hpp"
 #include "core/runtime/events.hpp"
+#include "core/runtime/spans.hpp"
 #include "core/runtime/values.hpp"
 #include "core/runtime/workers.hpp"
 #include "core/transaction/prepared_log.hpp"
@@ -74,6 +75,7 @@ struct weir_execution {
   const weir::core::Clock::time_point started = weir::core::Clock::now();
   const std::chrono::system_clock::time_point start_time = std::chrono::system_clock::now();
   weir::core::EventLog events;
+  weir::core::Spans spans;
   weir::core::Diagnostics diagnostics;
   weir::core::Package package;
   weir::core::Workers workers;

@@ -108,13 +108,13 @@ constexpr weir_context_table context_table{
     .cancelled = [](weir_context* context) -> int32_t { return context->is_cancelled() ? 1 : 0; },
     .count =
         [](weir_context* context, weir_str counter, uint64_t amount) {
-          const std::lock_guard lock(context->execution.mutex);
+          const std::scoped_lock lock(context->execution.mutex);
           add_to(context->counters, from_abi(counter), amount);
           add_to(context->task.result.counters, from_abi(counter), amount);
         },
     .receive =
         [](weir_context* context, const weir_text_sink* sink) {
-          const std::lock_guard lock(context->execution.mutex);
+          const std::scoped_lock lock(context->execution.mutex);
           std::vector<std::string>& messages = context->task.result.messages;
           if (messages.empty()) return;
           sink->put(sink->self, to_abi(messages.front()));
@@ -162,13 +162,13 @@ constexpr weir_context_table context_table{
     .end_waiting = [](weir_context* context) { context->execution.workers.end_waiting(); },
     .progress =
         [](weir_context* context, uint64_t done, uint64_t total) {
-          const std::lock_guard lock(context->execution.mutex);
+          const std::scoped_lock lock(context->execution.mutex);
           context->task.result.done = done;
           context->task.result.total = total;
         },
     .add_rows =
         [](weir_context* context, uint64_t rows) {
-          const std::lock_guard lock(context->execution.mutex);
+          const std::scoped_lock lock(context->execution.mutex);
           context->task.result.rows += rows;
         },
     .mask = [](weir_context* /*context*/, weir_str text,
@@ -185,7 +185,12 @@ constexpr weir_context_table context_table{
     },
     .has_failed = [](weir_context* context) -> int32_t { return context->failed ? 1 : 0; },
     .note_session_setting = [](weir_context* context,
-                               int32_t nothing_else) { RunStep::note_setting(*context, nothing_else != 0); }};
+                               int32_t nothing_else) { RunStep::note_setting(*context, nothing_else != 0); },
+    .enter =
+        [](weir_context* context, weir_str part, weir_str step) {
+          context->execution.spans.enter(context->task.path, from_abi(part), from_abi(step));
+        },
+    .leave = [](weir_context* context, uint64_t rows) { context->execution.spans.leave(rows); }};
 
 const Ast& parameter_in(const YamlNode& sql, uint64_t number) {
   for (size_t i = 0; sql.parts && i < sql.parts->size(); ++i) {

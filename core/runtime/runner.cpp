@@ -97,6 +97,7 @@ class TaskRun {
     });
     if (!is_wanted) return record_skip(execution_, task_);
 
+    const Spans::Scope span(execution_.spans, task_.path);
     record_start(start);
     context_.inner_key = step_.key();
     if (task_.handler("on_warning") != nullptr) context_.warnings.emplace();
@@ -129,7 +130,7 @@ class TaskRun {
       context_.failure = std::make_shared<const Event>(
           Event{result.at(4), static_cast<uint32_t>(std::stoul(result.at(3))), &task_});
     }
-    const std::lock_guard lock(execution_.mutex);
+    const std::scoped_lock lock(execution_.mutex);
     if (task_.result.status == "not_run") task_.result.status = "done_earlier";
   }
 
@@ -168,7 +169,7 @@ class TaskRun {
                                             retry.attempts, spell_seconds(in_seconds(wait))));
       sleep(wait);
       if (context_.is_stopping()) return context_.share_fate_of(attempt);
-      const std::lock_guard lock(execution_.mutex);
+      const std::scoped_lock lock(execution_.mutex);
       forget_failures(task_);
       for (const auto& [name, count] : context_.counters) add_to(task_.result.counters, name, 0 - count);
     }
@@ -224,6 +225,8 @@ class TaskRun {
   }
 
   static bool end_transaction(TaskContext& attempt, Transaction& transaction, RunStep& step) {
+    const Spans::Scope span(attempt.execution.spans, attempt.task.path,
+                            attempt.failed ? "(rollback)" : "(commit)");
     attempt.deadline = Clock::time_point::max();
     try {
       if (!attempt.failed)
@@ -257,7 +260,7 @@ class TaskRun {
   }
 
   void record_start(Clock::time_point start) const {
-    const std::lock_guard lock(execution_.mutex);
+    const std::scoped_lock lock(execution_.mutex);
     TaskResult& result = task_.result;
     if (result.running++ == 0 && result.runs == 0) result.first_started = start;
     result.started = start;
@@ -276,7 +279,7 @@ class TaskRun {
       log_result(level, task_.label(), context_.failed && context_.is_cancelled() ? "cancelled" : status,
                  in_seconds(elapsed), context_.counters);
     }
-    const std::lock_guard lock(execution_.mutex);
+    const std::scoped_lock lock(execution_.mutex);
     TaskResult& result = task_.result;
     if (result.status != "failed") result.status = status;
     --result.running;
@@ -326,7 +329,7 @@ void run_handler(TaskContext& context, std::string_view event, const EventPointe
 
 void record_skip(Execution& execution, const Task& task) {
   if (is_logged(WEIR_LOG_DEBUG)) log(WEIR_LOG_DEBUG, task.label(), "skipped");
-  const std::lock_guard lock(execution.mutex);
+  const std::scoped_lock lock(execution.mutex);
   if (task.result.status == "not_run") task.result.status = "skipped";
 }
 

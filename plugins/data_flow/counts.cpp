@@ -22,7 +22,7 @@ std::optional<Limit> limit_of(const weir::Context& context, const Stage& stage) 
       std::from_chars(text.data(), text.data() + text.size(), limit.amount, std::chars_format::fixed);
   const std::string_view rest = weir::trim({end, text.data() + text.size()});
   limit.is_percent = rest == "%";
-  const bool is_count = rest.empty() && text.find('.') == std::string::npos;
+  const bool is_count = rest.empty() && !text.contains('.');
   if (problem != std::errc() || !(limit.amount >= 0 && limit.amount <= (limit.is_percent ? 100 : 1e18)) ||
       !(is_count || limit.is_percent))
     throw Error("'max_errors' cannot be '{}'", text).at(node).hint("give a count, or a share such as 2%");
@@ -43,8 +43,7 @@ std::vector<weir::Node> counts_of(const Stage& stage) {
 }
 
 bool has_main_output(const Stage& stage) {
-  return std::any_of(stage.outputs.begin(), stage.outputs.end(),
-                     [](const Output& output) { return output.is_main(); });
+  return std::ranges::any_of(stage.outputs, [](const Output& output) { return output.is_main(); });
 }
 
 // Null for the rows that a destination has taken.
@@ -63,8 +62,7 @@ Output* counted_by(Stage& stage, weir::Node count) {
 void prepare_counts(const weir::Context& context, const Graph& graph) {
   const std::vector<Stage*>& stages = graph.order();
   // What such a destination keeps should not depend on where the flow happened to stop.
-  const bool runs_to_end =
-      std::any_of(stages.begin(), stages.end(), [](const Stage* stage) { return stage->stays_out; });
+  const bool runs_to_end = std::ranges::any_of(stages, [](const Stage* stage) { return stage->stays_out; });
   for (Stage* stage : stages) {
     weir::Node subject;
     try {
@@ -76,8 +74,7 @@ void prepare_counts(const weir::Context& context, const Graph& graph) {
       if (!limit) continue;
       // On load, whether it redirects may not be known.
       if ((!context.is_loading() || stage->node.is_constant()) &&
-          std::none_of(stage->outputs.begin(), stage->outputs.end(),
-                       [](const Output& output) { return output.takes_rejects(); }))
+          std::ranges::none_of(stage->outputs, [](const Output& output) { return output.takes_rejects(); }))
         throw Error("'max_errors' counts the rows that it redirects, and it redirects none")
             .hint("set on_error or on_no_match to redirect, if it has one");
       if (!limit->is_percent && !runs_to_end) stage->most_rejects = static_cast<uint64_t>(limit->amount);

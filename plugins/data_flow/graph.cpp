@@ -25,8 +25,7 @@ std::vector<std::string> output_names(const Stage& stage) {
 }
 
 bool is_read(const Stage& stage) {
-  return std::any_of(stage.outputs.begin(), stage.outputs.end(),
-                     [](const Output& output) { return !output.readers.empty(); });
+  return std::ranges::any_of(stage.outputs, [](const Output& output) { return !output.readers.empty(); });
 }
 
 }  // namespace
@@ -82,8 +81,7 @@ Graph::Graph(const weir::Context& context, weir::Node components) : context_(con
     const weir::Node name = settings.find("name");
     try {
       const auto is_namesake = [&](const Stage& stage) { return stage.name == name.source(); };
-      if (name.source().empty() || name.source().find('.') != std::string_view::npos ||
-          std::any_of(stages_.begin(), stages_.end(), is_namesake)) {
+      if (name.source().empty() || name.source().contains('.') || std::ranges::any_of(stages_, is_namesake)) {
         throw Error("it needs a name of its own, with no '.' in it").at(name).hint("rename it");
       }
       ask_for_ports(stages_.emplace_back(context, settings));
@@ -142,8 +140,8 @@ void Graph::ask_for_ports(Stage& stage) {
         .at(stage.node.find("transaction"))
         .hint("remove the key");
   const weir::Node given = stage.node.find("input");
-  if (given && std::all_of(stage.inputs.begin(), stage.inputs.end(),
-                           [](const Input& input) { return input.reference != nullptr; })) {
+  if (given &&
+      std::ranges::all_of(stage.inputs, [](const Input& input) { return input.reference != nullptr; })) {
     throw Error("it takes no 'input'").at(given).hint("remove the key");
   }
 }
@@ -165,8 +163,8 @@ void Graph::connect(Stage& stage, Input& input, Stage* above) {
 }
 
 void Graph::visit(Stage& stage, std::vector<Stage*>& path) {
-  if (std::find(order_.begin(), order_.end(), &stage) != order_.end()) return;
-  if (std::find(path.begin(), path.end(), &stage) != path.end()) {
+  if (std::ranges::contains(order_, &stage)) return;
+  if (std::ranges::contains(path, &stage)) {
     throw stage.blame(
         Error("its rows would come back to it").hint("a component without 'input' reads the one above it"));
   }
@@ -208,8 +206,8 @@ void Graph::bind(Stage& stage) const {
                                if (output < outputs.size()) outputs[output].schema = weir::from_abi(*schema);
                              }};
   stage.call(&weir_component_table::bind, context_.abi(), &schemas);
-  stage.is_bound = std::all_of(stage.outputs.begin(), stage.outputs.end(),
-                               [](const Output& output) { return output.schema.has_value(); });
+  stage.is_bound =
+      std::ranges::all_of(stage.outputs, [](const Output& output) { return output.schema.has_value(); });
 }
 
 void Graph::bind(bool outside_world, Rehearsal* rehearsal) {
@@ -223,7 +221,7 @@ void Graph::bind(bool outside_world, Rehearsal* rehearsal) {
     }
   };
   // Unwired, the components can still be validated, so that one pass finds every fault.
-  if (!is_wired_) std::for_each(stages_.begin(), stages_.end(), attempt);
+  if (!is_wired_) std::ranges::for_each(stages_, attempt);
   for (Stage* stage : order_) attempt(*stage);
 }
 

@@ -66,7 +66,7 @@ struct Stage {
   // Puts another component in its place.
   void become(weir::Instance other);
   template <class Step, class... Arguments>
-  void call(Step weir_component_table::*step, Arguments... arguments) const {
+  void call(Step weir_component_table::* step, Arguments... arguments) const {
     weir::call(table->*step, instance.value().get(), arguments...);
   }
 

@@ -14,6 +14,8 @@ namespace {
 using weir::Error;
 using weir::kit::Spool;
 
+constexpr std::string_view waiting_part = "(waiting for a turn)";
+
 // What the threads share. It changes between pipelines, or in a chunk's turn.
 struct Progress {
   struct Waiting {
@@ -59,6 +61,7 @@ class Lane {
       if (replayed != nullptr) {
         claimed = progress_.inputs.at(replayed).spool.read(reading_) ? 1 : 0;
       } else {
+        const weir::Span span(context_, stage.name, "claim");
         weir::call(stage.table->claim, part_of(stage).worker, &claimed);
       }
     });
@@ -74,7 +77,10 @@ class Lane {
         return deliver(*replayed, progress_.inputs.at(replayed).spool.unpack(reading_));
       Part& part = part_of(stage);
       part.took_part = true;
+      weir::Span span(context_, stage.name, "produce");
+      part.rows_emitted = 0;
       weir::call(stage.table->produce, part.worker, &part.emitter);
+      span.add_rows(part.rows_emitted);
     });
     if (await_turn()) flush();
     has_chunk_ = false;
@@ -90,6 +96,7 @@ class Lane {
     void* worker = nullptr;
     bool has_worker = false;
     bool took_part = false;  // in this chunk
+    uint64_t rows_emitted = 0;
   };
 
   // A failure passes up through every component on its path, and is the fault of the first.
@@ -111,14 +118,18 @@ class Lane {
 
   // Returns false if an earlier chunk has failed.
   bool await_turn() const {
-    for (uint32_t turn = progress_.turn; turn != chunk_; turn = progress_.turn) progress_.turn.wait(turn);
+    for (uint32_t turn = progress_.turn; turn != chunk_; turn = progress_.turn) {
+      const weir::Span span(context_, waiting_part, WEIR_STEP_WAIT);
+      progress_.turn.wait(turn);
+    }
     return !progress_.has_failed;
   }
 
   void flush() {
     for (Part& part : parts_) {
-      if (std::exchange(part.took_part, false))
-        attempt(*part.stage, [&] { weir::call(part.stage->table->flush, part.worker); });
+      if (!std::exchange(part.took_part, false)) continue;
+      const weir::Span span(context_, part.stage->name, "flush");
+      attempt(*part.stage, [&] { weir::call(part.stage->table->flush, part.worker); });
     }
     for (auto& waiting : packed_) {
       attempt(*waiting.first->stage, [&] { progress_.inputs.at(waiting.first).spool.write(waiting.second); });
@@ -137,7 +148,8 @@ class Lane {
   }
 
   static weir_status emit(void* self, uint64_t index, const ArrowArray* batch, const weir_report* report) {
-    const Part& part = *static_cast<Part*>(self);
+    Part& part = *static_cast<Part*>(self);
+    part.rows_emitted += static_cast<uint64_t>(batch->length);
     if (part.stage->inputs.empty()) part.lane->context_.add_rows(static_cast<uint64_t>(batch->length));
     return weir::guard(report, [&] {
       Output& output = part.stage->outputs.at(index);
@@ -161,7 +173,9 @@ class Lane {
     if (batch->length == 0) return;
     output.rows += static_cast<uint64_t>(batch->length);
     for (Watcher* watcher = output.first_watcher; watcher != nullptr; watcher = watcher->next) {
-      if (watcher->wants_rows() && await_turn()) watcher->write(context_, {schema, batch});
+      if (!watcher->wants_rows() || !await_turn()) continue;
+      const weir::Span span(context_, "(taps)", "write");
+      watcher->write(context_, {schema, batch});
     }
     for (const Input* reader : output.readers) attempt(*reader->stage, [&] { deliver(*reader, batch); });
     if (failure_) throw Error(*failure_);
@@ -169,12 +183,14 @@ class Lane {
 
   void deliver(const Input& input, const ArrowArray* batch) {
     const Stage& stage = *input.stage;
+    weir::Span span(context_, stage.name, "process");
     if (progress_.current_input[stage.position] != input.index)
       return Spool::pack({input.from->schema.value(), batch}, packed_[&input]);
     if ((stage.flags & WEIR_COMPONENT_PARALLEL) == 0 && !await_turn())
       throw Error("an earlier row has failed");
     Part& part = part_of(stage);
     part.took_part = true;
+    span.add_rows(static_cast<uint64_t>(batch->length));
     weir::call(stage.table->process, part.worker, input.index, batch, &part.emitter);
   }
 
@@ -221,7 +237,11 @@ class Mover {
     bool is_exhausted = false;
     std::mutex claiming;
     const auto claim = [&](Lane& lane) {
-      const std::lock_guard lock(claiming);
+      std::unique_lock lock(claiming, std::try_to_lock);
+      if (!lock) {
+        const weir::Span span(context_, waiting_part, WEIR_STEP_WAIT);
+        lock.lock();
+      }
       if (is_exhausted || progress_.has_failed || !goes_on_()) return false;
       const bool claimed = lane.claim(stage, replayed, next_chunk_);
       next_chunk_ += claimed ? 1 : 0;
@@ -244,7 +264,7 @@ class Mover {
   }
 
   Lane& take_lane() {
-    const std::lock_guard lock(lanes_mutex_);
+    const std::scoped_lock lock(lanes_mutex_);
     if (lanes_taken_ == lanes_.size()) lanes_.emplace_back(context_, graph_, progress_);
     return lanes_[lanes_taken_++];
   }

@@ -139,8 +139,7 @@ void Rehearsal::run(const weir::Context& context, const Graph& graph, const std:
       watch.sink.put(watch.sink.self, weir::LentSchema(*columns).get(), nullptr);
     }
     const auto wants_rows = [this] {
-      return std::any_of(watches_.begin(), watches_.end(),
-                         [](const Watch& watch) { return watch.wants_rows(); });
+      return std::ranges::any_of(watches_, [](const Watch& watch) { return watch.wants_rows(); });
     };
     move_rows(context, graph, wants_rows);
     if (const std::optional<Error> excess =

@@ -39,7 +39,7 @@ Tap::Tap(const weir::Context& context, const weir::TapInfo& request, weir::Schem
 }
 
 weir::TapInfo Tap::state() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   weir::TapInfo now = request_;
   now.file = file_.path();
   now.rows = rows_;
@@ -50,14 +50,14 @@ weir::TapInfo Tap::state() {
 void Tap::stop(const weir::Context& context, const std::string& problem) {
   rows_left_ = 0;
   context.warn("the tap on {} has stopped: {}", request_.output, problem);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   problem_ = context.mask(problem);
 }
 
 template <class Step>
 void Tap::attempt(const weir::Context& context, Step step) {
   try {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     step();
   } catch (const weir::Error& error) {
     stop(context, error.message());
@@ -82,7 +82,7 @@ void Tap::open_next_file(const weir::Context& context) {
 
 void Tap::fit_file(const weir::Context& context, const weir::Schema& columns) {
   const auto same_name = [](const weir::Field& a, const weir::Field& b) { return a.name == b.name; };
-  if (std::equal(columns.begin(), columns.end(), columns_.begin(), columns_.end(), same_name)) return;
+  if (std::ranges::equal(columns, columns_, same_name)) return;
   columns_ = columns;
   // One header cannot serve passes with different columns.
   if (file_has_rows_) return open_next_file(context);

@@ -18,7 +18,7 @@ void respell(weir::TapInfo& tap) {
   constexpr std::string_view root = "\\Package\\";
   constexpr std::string_view opening = "Paths[";
   if (tap.task.starts_with(root)) {
-    std::replace(tap.task.begin(), tap.task.end(), '\\', '/');
+    std::ranges::replace(tap.task, '\\', '/');
     tap.task.erase(0, root.size());
   }
   if (tap.output.starts_with(opening) && tap.output.ends_with(']'))
@@ -100,7 +100,7 @@ weir::Schema check(const weir::Execution& execution, weir::TapInfo& tap) {
   weir::Schema columns = flow == nullptr ? weir::Schema() : columns_on(*flow, tap.output);
   const weir::Node filter = tap.filter.empty() ? weir::Node() : weir::host::parse_expression(tap.filter);
   // The flow's own variables exist only once it runs.
-  if (filter && !columns.empty() && tap.filter.find('@') == std::string::npos)
+  if (filter && !columns.empty() && !tap.filter.contains('@'))
     compile_filter(execution.context(), filter, columns);
   if (tap.file.ends_with('/')) throw Error("'{}' is a folder", tap.file).hint("name a file");
   kit::require_room_for(tap.file);
@@ -178,14 +178,14 @@ class TapList : public weir::Object {
 
   size_t size() const { return size_; }
   Tap& at(size_t index) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return taps_[index];
   }
 
  private:
   void add(const weir::Execution& execution, weir::TapInfo tap) {
     weir::Schema columns = check(execution, tap);
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     taps_.emplace_back(execution.context(), tap, std::move(columns));
     ++size_;
   }

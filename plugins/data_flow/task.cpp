@@ -60,12 +60,14 @@ struct DataFlow {
 
   // For the stages that stay out of the transaction, or for the others.
   template <class Step>
-  void for_each_stage(bool stays_out, Step weir_component_table::*step) const {
+  void for_each_stage(bool stays_out, Step weir_component_table::* step, std::string_view name) const {
     for (const Stage* stage : graph.value().order()) {
       try {
         if (!stage->is_bound)
           throw weir::Error("it did not type its outputs").hint("report this to the plugin's author");
-        if (stage->stays_out == stays_out) stage->call(step, stage->context.abi());
+        if (stage->stays_out != stays_out) continue;
+        const weir::Span span(stage->context, stage->name, name);
+        stage->call(step, stage->context.abi());
       } catch (const weir::Error& error) {
         throw stage->blame(error);
       }
@@ -77,7 +79,7 @@ struct DataFlow {
       if (stage->stays_out) stage->context = weir::apart(context);
     }
     // In this order, a database that the flow holds is refused, and not waited for.
-    for (const bool stays_out : {false, true}) for_each_stage(stays_out, &weir_component_table::open);
+    for (const bool stays_out : {false, true}) for_each_stage(stays_out, &weir_component_table::open, "open");
   }
 
   void move_and_watch(const weir::Context& context) {
@@ -107,8 +109,8 @@ struct DataFlow {
     const std::optional<weir::Error> failure = find_too_many_rejects(context, graph.value());
     if (!failure) store_counts(context, graph.value());
     for (const auto step : {&weir_component_table::finish, &weir_component_table::publish}) {
-      if (!failure) for_each_stage(false, step);
-      for_each_stage(true, step);
+      if (!failure) for_each_stage(false, step, "finish");
+      for_each_stage(true, step, "finish");
     }
     weir::keep_apart(context);
     if (failure) throw weir::Error(*failure);

@@ -221,6 +221,25 @@ class Waiting {
   const weir_context_table& table_;
 };
 
+// While one lives, a profile charges its thread's time and memory to that part of the task.
+class Span {
+ public:
+  Span(const Context& context, std::string_view part, std::string_view step)
+      : context_(context.abi()), table_(detail::contexts()) {
+    table_.enter(context_, to_abi(part), to_abi(step));
+  }
+  Span(const Span&) = delete;
+  Span& operator=(const Span&) = delete;
+  ~Span() { table_.leave(context_, rows_); }
+
+  void add_rows(uint64_t rows) { rows_ += rows; }
+
+ private:
+  weir_context* context_;
+  const weir_context_table& table_;
+  uint64_t rows_ = 0;
+};
+
 // Owns an instance of any extension.
 class Instance {
  public:

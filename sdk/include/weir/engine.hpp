@@ -260,6 +260,9 @@ class Observer : public Object {
   virtual void attach(const Context& context, const Execution& execution) = 0;
   virtual void start(const Context& context) = 0;
   virtual void end(uint32_t /*result*/) {}
+  // Any thread. They must not throw.
+  virtual void enter(std::string_view /*task*/, std::string_view /*part*/, std::string_view /*step*/) {}
+  virtual void leave(uint64_t /*rows*/) {}
 
   static const void* table(std::string_view id) {
     static constexpr weir_observer_table table{
@@ -271,7 +274,11 @@ class Observer : public Object {
         detail::with_context<Observer, &Observer::start>,
         [](void* self, uint32_t result, const weir_report* report) {
           return guard(report, [&] { static_cast<Observer*>(self)->end(result); });
-        }};
+        },
+        [](void* self, weir_str task, weir_str part, weir_str step) {
+          static_cast<Observer*>(self)->enter(from_abi(task), from_abi(part), from_abi(step));
+        },
+        [](void* self, uint64_t rows) { static_cast<Observer*>(self)->leave(rows); }};
     return id == WEIR_OBSERVER_TABLE ? &table : nullptr;
   }
 };

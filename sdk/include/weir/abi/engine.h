@@ -161,7 +161,11 @@ typedef struct weir_engine_table {
                       const weir_report* report);
 } weir_engine_table;
 
-/* Kind "command": `weir TYPE ARGUMENT...`. */
+/* Kind "command": `weir TYPE ARGUMENT...`.
+ *
+ * Kind "reader" has the same table. Its type is the extension of a package's file, such as dtsx. It is given
+ * that file and then the whole command line, which it repeats through `main` with a translation in the file's
+ * place. */
 #define WEIR_COMMAND_TABLE "weir.command/1"
 typedef struct weir_command_table {
   uint64_t size;
@@ -169,8 +173,8 @@ typedef struct weir_command_table {
                       const weir_report* report);
 } weir_command_table;
 
-/* Kind "observer". Its properties are options of `weir run` (max_rows is --max-rows), and it takes
- * part in an execution when one of them is given.
+/* Kind "observer". Its properties are options of `weir run` (max_rows is --max-rows, and a bool is a flag),
+ * and it takes part in an execution when one of them is given.
  *
  * Kind "recorder" has the same table, and takes part in every `weir run`, even of a package that has not
  * loaded, when `context` is NULL. Its failures are only warnings. */
@@ -184,6 +188,10 @@ typedef struct weir_observer_table {
   weir_status (*start)(void* instance, weir_context* context, const weir_report* report);
   /* Last, with the exit code. Optional. */
   weir_status (*end)(void* instance, uint32_t result, const weir_report* report);
+  /* Optional, on any thread, and not for a recorder: each span of weir.context/1. One with no `part` is a run
+   * of the task itself. */
+  void (*enter)(void* instance, weir_str task, weir_str part, weir_str step);
+  void (*leave)(void* instance, uint64_t rows);
 } weir_observer_table;
 
 #endif

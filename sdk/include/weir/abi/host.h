@@ -68,6 +68,9 @@ typedef struct weir_port {
   uint64_t reader_count;
 } weir_port;
 
+/* The step of a span in which a thread does no work. */
+#define WEIR_STEP_WAIT "wait"
+
 #define WEIR_CONTEXT_TABLE "weir.context/1"
 typedef struct weir_context_table {
   uint64_t size;
@@ -139,6 +142,11 @@ typedef struct weir_context_table {
   /* The task has changed a setting of its session, which later tasks may rely on if that is retained. If it
    * did `nothing_else`, a resumed run does it again; otherwise the run cannot be resumed. */
   void (*note_session_setting)(weir_context* context, int32_t nothing_else);
+
+  /* A span of this thread's work, for a profile: one `step` of a named `part` of the task. Spans nest, and
+   * each is left on the thread that entered it. Unless something observes them, they cost only the calls. */
+  void (*enter)(weir_context* context, weir_str part, weir_str step);
+  void (*leave)(weir_context* context, uint64_t rows);
 } weir_context_table;
 
 /* A typed expression with its own working memory: one for each thread. */
