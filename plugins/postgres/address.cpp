@@ -26,7 +26,7 @@ std::string percent_encoded(std::string_view text) {
   std::string encoded;
   for (const char c : text) {
     const auto byte = static_cast<uint8_t>(c);
-    if (byte > ' ' && std::string_view("%/:?@&=[]").find(c) == std::string_view::npos) {
+    if (byte > ' ' && !std::string_view("%/:?@&=[]").contains(c)) {
       encoded += c;
     } else {
       encoded += {'%', digits[byte >> 4], digits[byte & 15]};

@@ -16,6 +16,7 @@ struct Address {
 
   std::map<std::string, std::string> options;  // by libpq's keywords
   std::chrono::seconds lock_timeout{30};
+  size_t read_connections = 1;
 };
 
 }  // namespace postgres

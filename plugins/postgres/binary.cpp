@@ -6,6 +6,8 @@
 
 #include "types.hpp"
 
+#include <bit>
+
 namespace postgres {
 
 namespace {
@@ -25,15 +27,8 @@ constexpr size_t most_groups = 12;
 constexpr size_t widest_fixed_field = 8 + 2 * most_groups;
 
 template <class T>
-T swapped(T number) {
-  if constexpr (sizeof number == 2) return static_cast<T>(__builtin_bswap16(static_cast<uint16_t>(number)));
-  if constexpr (sizeof number == 4) return static_cast<T>(__builtin_bswap32(static_cast<uint32_t>(number)));
-  return static_cast<T>(__builtin_bswap64(static_cast<uint64_t>(number)));
-}
-
-template <class T>
 char* put(char* out, T number) {
-  number = swapped(number);
+  number = std::byteswap(number);
   std::memcpy(out, &number, sizeof number);
   return out + sizeof number;
 }
@@ -54,7 +49,7 @@ T take(std::string_view& bytes) {
   if (bytes.size() < sizeof number) fail_as_malformed();
   std::memcpy(&number, bytes.data(), sizeof number);
   bytes.remove_prefix(sizeof number);
-  return swapped(number);
+  return std::byteswap(number);
 }
 
 template <class T>
@@ -94,7 +89,7 @@ kit::Int128 take_decimal(std::string_view field, int scale) {
   take<uint16_t>(field);
   if (sign != 0 && sign != negative_sign) throw Error("a decimal cannot be NaN or infinite");
   kit::Int128 units = 0;
-  for (int i = 0; i < count; ++i, exponent -= 4) {
+  for (int i = 0; std::cmp_less(i, count); ++i, exponent -= 4) {
     if (exponent >= kit::max_precision || exponent <= -4) fail_as_malformed();
     const int group = take<uint16_t>(field);
     units += exponent >= 0 ? group * kit::power_of_ten(exponent)

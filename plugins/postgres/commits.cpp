@@ -119,8 +119,7 @@ std::optional<std::string> CommittingSession::mark(std::string_view marker, bool
   require_open();
   if (is_nested_ || (!is_needed && holds(link_, "pg_current_xact_id_if_assigned() is null")))
     return std::nullopt;
-  const std::string transaction_id(
-      cell(link_.run(weir::format("{}select pg_current_xact_id()", flush_at_commit))));
+  std::string transaction_id(cell(link_.run(weir::format("{}select pg_current_xact_id()", flush_at_commit))));
   if (const std::optional<std::string> table = marker_table(link_)) {
     insert_marker(link_, *table, marker);
     return "";

@@ -75,6 +75,7 @@ struct Postgres : weir::Connector {
   std::string password;
   int64_t lock_timeout = 30;
   int64_t connect_timeout = 10;
+  int64_t read_connections = 1;
 
   static void describe(weir::Spec<Postgres>& spec) {
     spec.type("postgres").summary("A PostgreSQL database.").two_phase().commits_last();
@@ -88,6 +89,10 @@ struct Postgres : weir::Connector {
     spec.field("connect_timeout", &Postgres::connect_timeout)
         .fallback("10")
         .doc("How many seconds to wait for each host to let it in, unless the url says.");
+    spec.field("read_connections", &Postgres::read_connections)
+        .fallback("2")
+        .doc(
+            "How many connections share the reading of a large table, up to 16. With 1, no other is opened.");
   }
 
   void check(weir::Context& /*context*/) const {
@@ -102,6 +107,7 @@ struct Postgres : weir::Connector {
       parsed.options.try_emplace("connect_timeout",
                                  std::to_string(std::clamp<int64_t>(connect_timeout, 1, day)));
       parsed.lock_timeout = std::chrono::seconds(std::clamp<int64_t>(lock_timeout, 0, day));
+      parsed.read_connections = static_cast<size_t>(std::clamp<int64_t>(read_connections, 1, 16));
       return parsed;
     } catch (Error& error) {
       throw error.at(url.node);

@@ -56,7 +56,7 @@ weir::Error error_from(const PGresult* report) {
   const std::string_view state = diagnostic(report, PG_DIAG_SQLSTATE);
   std::string message(state.empty() ? PQresultErrorMessage(report)
                                     : diagnostic(report, PG_DIAG_MESSAGE_PRIMARY));
-  if (state == "42P02" || (state == "42601" && message.find("\"$") != std::string::npos))
+  if (state == "42P02" || (state == "42601" && message.contains("\"$")))
     return weir::kit::value_not_allowed_there();
   if (const std::string_view detail = diagnostic(report, PG_DIAG_MESSAGE_DETAIL); !detail.empty())
     message += weir::format(": {}", detail);

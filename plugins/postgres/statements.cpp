@@ -21,7 +21,7 @@ std::optional<std::string> parameter_text(const Value& value) {
   if (value.is_null()) return std::nullopt;
   if (value.type().id == WEIR_BOOL) return value.as<bool>() ? "1" : "0";
   const std::string text = kit::to_text(value);
-  if (text.find('\0') != std::string::npos) {
+  if (text.contains('\0')) {
     throw Error("PostgreSQL's text cannot hold the NUL character in {}", kit::in_quotes(text))
         .of_kind(WEIR_PROBLEM_DATA)
         .hint("remove it, or bind the value as bytes");

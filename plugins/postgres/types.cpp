@@ -2,6 +2,8 @@
 
 #include <weir/kit/decimal.hpp>
 
+#include <utility>
+
 namespace postgres {
 
 namespace {
@@ -63,7 +65,7 @@ std::optional<Type> ServerType::native() const {
 
 Counterpart counterpart_of(Type type) {
   for (const Pair& pair : pairs) {
-    if (pair.id == widened(type).id) return pair.counterpart;
+    if (std::cmp_equal(pair.id, widened(type).id)) return pair.counterpart;
   }
   return pairs.back().counterpart;
 }
