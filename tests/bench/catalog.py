@@ -16,6 +16,7 @@ from urllib.request import ProxyHandler, build_opener
 import measure
 import targets
 import tools
+from make_data import DAILY_FILES
 from tools import WEIR, Paths
 from workloads import WORKLOADS
 
@@ -23,6 +24,7 @@ NAME = "catalog"
 ROWS = 500_000  # valgrind is slow, and a fixed cost weighs more on fewer
 EXECUTIONS = 100_000
 QUICK_SECONDS = 0.1
+MOST_FLUSHES = 8
 
 
 def observed(paths: Paths, name: str, catalog: str, observer: list[str]) -> str:
@@ -38,9 +40,9 @@ def instructions(paths: Paths, name: str, catalog: str) -> int:
     return int(re.findall(r"^summary: (\d+)", observed(paths, name, catalog, valgrind), re.M)[0])
 
 
-def flushes(paths: Paths, catalog: str) -> int:
+def flushes(paths: Paths, catalog: str, name: str = "many_files") -> int:
     strace = ["strace", "-f", "--trace=fsync,fdatasync", f"--output={paths.scratch}/observed"]
-    return observed(paths, "many_files", catalog, strace).count("sync(")
+    return observed(paths, name, catalog, strace).count("sync(")
 
 
 def add_history(path: Path) -> str:
@@ -81,6 +83,9 @@ def judge(paths: Paths, data: Path) -> Iterator[tuple[str, str]]:
     without, recorded = flushes(paths, "off"), flushes(paths, "")
     counts = f"{without:,}, and {recorded:,} recorded"
     yield targets.verdict(recorded < without * 1.01), f"no flush for each file ({counts})"
+    each = flushes(paths, "", "many_files_atomic") / DAILY_FILES
+    claim = f"an atomic load and move takes at most {MOST_FLUSHES} flushes ({each:.2f})"
+    yield targets.verdict(round(each, 1) <= MOST_FLUSHES), claim
     for name in "transform", "many_files":
         added = 100 * (instructions(paths, name, "") / instructions(paths, name, "off") - 1)
         claim = f"recording adds under 3% to the instructions of {name} ({added:.2f}%)"

@@ -12,7 +12,7 @@ import duckdb
 
 import postgres
 import schema
-from tools import MARIADB, SQLITE_SHELLS, Paths
+from tools import FLOOR, MARIADB, SQLITE_SHELLS, Paths
 from workloads import Workload
 
 Digest = dict[str, int]
@@ -22,7 +22,10 @@ class BadOutput(Exception):
     pass
 
 
-def digest(tool: str, workload: Workload, paths: Paths) -> Digest:
+def digest(tool: str, workload: Workload, paths: Paths) -> Digest | None:
+    """None for a floor that discards its output."""
+    if tool == FLOOR and workload.files:
+        return None
     result: Digest = {}
     try:
         for name, columns in workload.files.items():
@@ -53,6 +56,9 @@ def require_same(actual: Digest, expected: Digest, other_tool: str) -> None:
 
 
 def digest_file(path: Path, columns: schema.Columns, is_ordered: bool = False) -> Digest:
+    if path.suffix == ".parquet":
+        with duckdb.connect() as engine:
+            return checksums(path.name, engine.read_parquet(str(path)), columns)
     with path.open(encoding="utf-8", newline="") as file:
         header: list[str] = next(csv.reader(file), [])
     if header != list(columns):
@@ -85,7 +91,7 @@ def digest_table(path: Path, empty_is_null: bool) -> Digest:
 def checksums(label: str, rows: duckdb.DuckDBPyRelation, columns: schema.Columns) -> Digest:
     # A cast rounds, so decimals get spare places in which a wrong digit shows.
     typed = [
-        f"{name}::{'DECIMAL(18,9)' if kind.startswith('DECIMAL') else kind} AS {name}"
+        f"{name}::{'DECIMAL(30,9)' if kind.startswith('DECIMAL') else kind} AS {name}"
         for name, kind in columns.items()
     ]
     # Column sums say where a difference is; the row sum catches values in the wrong row.

@@ -23,9 +23,9 @@ from tools import Paths
 EACH, SCALE = "components", "scale"
 SMALL = 1000
 MOST_MIB = 512
+STREAMING_MIB = 100
 Keys = dict[str, Any]
 
-TYPES = {"BIGINT": "int64", "INTEGER": "int32", "TEXT": "string"}
 BY_CUSTOMER = {"type": "lookup", "connection": "db", "table": "customers", "keys": "customer_id"}
 BY_CUSTOMER |= {"add": "name", "on_no_match": "ignore"}
 CUSTOMERS = {"name": "customers", "type": "db_source", "connection": "db", "table": "customers"}
@@ -72,13 +72,8 @@ FLOWS: dict[str, list[Keys]] = {
     ],
 }
 # Whether each spills all of its rows.
-SCALED = {"lookup": False, "aggregate": False, "aggregate, every row a group": False}
+SCALED = {"filter": False, "lookup": False, "aggregate": False, "aggregate, every row a group": False}
 SCALED |= {"sort": True, "merge_join": True}
-
-
-def reader(path: str | list[str], columns: schema.Columns) -> Keys:
-    types = {name: TYPES.get(kind, kind.lower()) for name, kind in columns.items()}
-    return {"name": "read", "type": "flat_file_source", "path": path, "columns": types}
 
 
 def run(paths: Paths, components: list[Keys]) -> tuple[float, float]:
@@ -105,12 +100,12 @@ def run(paths: Paths, components: list[Keys]) -> tuple[float, float]:
 
 def load_customers(paths: Paths) -> None:
     table = {"type": "db_destination", "connection": "db", "table": "customers", "create": True}
-    customers = reader(str(paths.data / "customers.csv"), schema.CUSTOMERS)
+    customers = schema.reader(str(paths.data / "customers.csv"), schema.CUSTOMERS)
     run(paths, [customers, table | {"keys": "customer_id", "mode": "replace"}])
 
 
 def time(paths: Paths, name: str, files: list[Path], rounds: int) -> tuple[float, float]:
-    orders = reader([str(file) for file in files], schema.ORDERS)
+    orders = schema.reader([str(file) for file in files], schema.ORDERS)
     flow = [orders, *FLOWS[name], {"type": "row_count", "into": "count"}]
     runs = [run(paths, flow) for _ in range(rounds)]
     return statistics.median(each[0] for each in runs), max(each[1] for each in runs)
@@ -148,9 +143,10 @@ def judge_scale(paths: Paths, rounds: int) -> Iterator[tuple[str, str]]:
         usual, _ = time(paths, name, copies[:1], rounds)
         seconds, mib = time(paths, name, copies, 1)
         figures = f"{usual:.2f} s, then {seconds:.1f} s in {mib:.0f} MiB"
-        claim = f"{name} of ten times the rows stays under {MOST_MIB} MiB and 15 times as long"
+        most = STREAMING_MIB if name in ("filter", "lookup") else MOST_MIB
+        claim = f"{name} of ten times the rows stays under {most} MiB and 15 times as long"
         # The smaller input's spill never leaves memory.
         disk = disk_seconds(copies) if SCALED[name] else 0
         claim += f", plus {disk:.1f} s for the disk" if disk else ""
-        is_met = mib < MOST_MIB and seconds < 15 * usual + disk
+        is_met = mib < most and seconds < 15 * usual + disk
         yield targets.verdict(is_met), f"{claim} ({figures})"

@@ -8,7 +8,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import components
 import schema
 import targets
 from measure import timed_with_peak
@@ -28,7 +27,7 @@ def convert(paths: Paths, tool: str, source: Path, target: Path) -> tuple[float,
     python = Path(sys.prefix).with_name("format_peers") / "bin/python"
     command = [str(python), "-m", "peers.formats", tool, str(source), str(target)]
     if tool == WEIR:
-        read = components.reader(str(source), schema.ORDERS)
+        read = schema.reader(str(source), schema.ORDERS)
         read["type"] = f"{KINDS[source.suffix[1:]]}_source"
         write = {
             "name": "write",

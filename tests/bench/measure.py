@@ -21,8 +21,10 @@ class Measurement:
 
 
 def measure(tool: str, workload: Workload, paths: tools.Paths) -> Measurement:
-    reset(workload, paths)
-    command = tools.command(tool, workload.name, paths)
+    # The second time, whatever a floor needs has been made, and cannot disturb it.
+    for _ in range(2 if tool == tools.FLOOR else 1):
+        reset(workload, paths)
+        command = tools.command(tool, workload.name, paths)
     env = os.environ | {"WEIR_HOME": str(paths.scratch / f"home-{workload.name}")}
     seconds, mib = timed_with_peak(command, env, paths)
     if workload.repetitions == 1:

@@ -43,6 +43,6 @@ def create(table: str) -> str:
     return f"CREATE TABLE {table} ({', '.join(map(' '.join, schema.ORDERS.items()))})"
 
 
-def copy(table_and_direction: str, path: Path) -> str:
+def copy(table_and_direction: str, path: Path, layout: str = "csv header") -> str:
     quoted = str(path).replace("'", "''")
-    return f"\\copy {table_and_direction} '{quoted}' csv header"
+    return f"\\copy {table_and_direction} '{quoted}' {layout}"

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from results import Results
-from tools import MARIADB, PSQL, SQLITE_SHELLS, WEIR, WEIR_BY_ODBC
+from tools import FLOOR, MARIADB, PSQL, SQLITE_SHELLS, WEIR
 
 MODULES = {"adbc": "adbc_driver_sqlite"}
 
@@ -28,7 +28,8 @@ def cells(results: Results, tool: str) -> list[str]:
         return ["failed", "", "", ""]
     seconds, median = results.seconds[tool], results.median(tool)
     places = 4 if median < 0.1 else 2
-    speedup = results.speedup(results.workload.peers) if tool == WEIR else None
+    peers = results.workload.peers
+    speedup = None if tool in peers else results.speedup(peers, tool)
     return [
         f"{median:.{places}f}",
         f"{min(seconds):.{places}f}-{max(seconds):.{places}f}",
@@ -40,14 +41,15 @@ def cells(results: Results, tool: str) -> list[str]:
 def print_setting(tools: Iterable[str], weir: Path) -> None:
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     print(f"CPU: {model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} cores")
-    print("\nVersions:", ", ".join(f"{tool} {version(tool, weir)}" for tool in tools))
+    named = [tool for tool in tools if tool != FLOOR and not tool.startswith(f"{WEIR}-")]
+    print("\nVersions:", ", ".join(f"{tool} {version(tool, weir)}" for tool in named))
 
 
 def version(tool: str, weir: Path) -> str:
     if tool == "python":
         return platform.python_version()
     clients = {PSQL: Path(PSQL), MARIADB: Path(MARIADB)}
-    if program := (SQLITE_SHELLS | clients | {WEIR: weir, WEIR_BY_ODBC: weir}).get(tool):
+    if program := (SQLITE_SHELLS | clients | {WEIR: weir}).get(tool):
         printed = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
         number = re.search(r"\d+\.\d+[^\s,]*", printed.split("Distrib")[-1])
         return number[0] if number else "unknown"

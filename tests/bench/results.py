@@ -18,10 +18,11 @@ class Results:
     failures: dict[str, str] = field(default_factory=dict)
     reference: tuple[Digest, str] | None = None
 
-    def add(self, tool: str, measurement: Measurement, digest: Digest) -> None:
+    def add(self, tool: str, measurement: Measurement, digest: Digest | None) -> None:
         """Count a run only if its output agrees with the first one seen."""
-        self.reference = self.reference or (digest, tool)
-        require_same(digest, *self.reference)
+        if digest:
+            self.reference = self.reference or (digest, tool)
+            require_same(digest, *self.reference)
         self.seconds.setdefault(tool, []).extend(measurement.seconds)
         self.mib[tool] = max(self.mib.get(tool, 0), measurement.mib)
 
@@ -33,10 +34,10 @@ class Results:
     def median(self, tool: str) -> float:
         return statistics.median(self.seconds[tool])
 
-    def speedup(self, peers: Iterable[str]) -> tuple[float, str] | None:
-        """Return weir's speed as a multiple of the fastest of these peers, and that peer."""
+    def speedup(self, peers: Iterable[str], tool: str = WEIR) -> tuple[float, str] | None:
+        """Return the tool's speed as a multiple of the fastest of these peers, and that peer."""
         timed = [peer for peer in peers if peer in self.seconds]
-        if not timed or WEIR not in self.seconds:
+        if not timed or tool not in self.seconds:
             return None
         best = min(timed, key=self.median)
-        return self.median(best) / self.median(WEIR), best
+        return self.median(best) / self.median(tool), best

@@ -18,20 +18,24 @@ import components
 import control_flow
 import dataset
 import formats
+import functions
 import mariadb
 import postgres
 import report
+import shapes
 import targets
 from measure import ToolFailed, measure
 from results import Results
 from tools import MARIADB, PSQL, SQLITE_SHELLS, WEIR, Paths
-from workloads import WORKLOADS
+from workloads import SHAPES, WORKLOADS
 
 
 def parse_arguments() -> argparse.Namespace:
     """Leave in `workloads` and `tools` only those that will run."""
     alone = [control_flow.NAME, components.EACH, components.SCALE, catalog.NAME, formats.NAME]
-    names = [*(workload.name for workload in WORKLOADS), *alone]
+    alone += [functions.NAME, functions.COMMANDS]
+    workloads = [*WORKLOADS, *SHAPES]
+    names = [*(workload.name for workload in workloads), *alone]
     tools = list(dict.fromkeys(tool for workload in WORKLOADS for tool in workload.tools))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--weir", type=Path, default=Path("build/bin/weir"), help="the program")
@@ -41,8 +45,13 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--shape", choices=dataset.SHAPES, default=targets.SHAPE)
     parser.add_argument("--tools", default=",".join(tools), help="default: %(default)s")
-    parser.add_argument("workloads", nargs="*", default=names, help=f"any of {', '.join(names)}")
+    groups = {"peers": WORKLOADS, "shapes": SHAPES}
+    choices = ", ".join([*groups, *names])
+    parser.add_argument("workloads", nargs="*", default=names, help=f"any of {choices}")
     args = parser.parse_intermixed_args()
+    for group in groups.keys() & args.workloads:
+        args.workloads.remove(group)
+        args.workloads += [workload.name for workload in groups[group]]
 
     if min(args.rows, args.rounds) < 1:
         parser.error("--rows and --rounds must be at least 1")
@@ -51,7 +60,7 @@ def parse_arguments() -> argparse.Namespace:
         if unknown := given.difference(known):
             parser.error(f"no {kind} {min(unknown)!r}; there are {', '.join(known)}")
     args.alone = [name for name in alone if name in args.workloads and WEIR in chosen]
-    args.workloads = [w for w in WORKLOADS if w.name in args.workloads and chosen & set(w.tools)]
+    args.workloads = [w for w in workloads if w.name in args.workloads and chosen & set(w.tools)]
     args.tools = [t for t in tools if t in chosen and any(t in w.tools for w in args.workloads)]
     if not args.tools and not args.alone:
         parser.error("none of these tools runs any of these workloads")
@@ -103,6 +112,8 @@ def main() -> int:
     data = args.work
     if args.workloads or args.alone != [control_flow.NAME]:
         data = dataset.ensure(args.work, args.rows, args.seed, args.shape)
+    for name in shapes.SHAPES.keys() & (workload.name for workload in args.workloads):
+        shapes.ensure(name, data, args.rows, args.seed)
     scratch = args.work / "bench-scratch"
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(parents=True)
@@ -124,6 +135,12 @@ def main() -> int:
     if components.EACH in args.alone:
         small = dataset.ensure(args.work, components.SMALL, args.seed, args.shape)
         notes += components.time_each(paths, small, args.rounds)
+    if functions.NAME in args.alone:
+        million = dataset.ensure(args.work, functions.ROWS, args.seed, args.shape)
+        notes += functions.time_each(paths, million, args.rounds)
+    if functions.COMMANDS in args.alone:
+        small = dataset.ensure(args.work, components.SMALL, args.seed, args.shape)
+        notes += functions.time_commands(paths, small)
     if catalog.NAME in args.alone:
         fewer = dataset.ensure(args.work, catalog.ROWS, args.seed, args.shape)
         notes += catalog.judge(paths, fewer)

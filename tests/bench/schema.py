@@ -1,5 +1,7 @@
 """The columns of the benchmark's files and tables, as SQL types."""
 
+from typing import Any
+
 Columns = dict[str, str]
 
 ORDERS: Columns = {
@@ -41,3 +43,11 @@ CREATE_ORDERS = """
         status TEXT, country TEXT, sku TEXT, product TEXT, comment TEXT
     )
 """
+TYPES = {"BIGINT": "int64", "INTEGER": "int32", "TEXT": "string"}
+TYPES |= {"DOUBLE": "float64", "BOOLEAN": "bool"}
+
+
+def reader(path: str | list[str], columns: Columns) -> dict[str, Any]:
+    """Return weir's source for a file with these columns."""
+    types = {name: TYPES.get(kind, kind.lower()) for name, kind in columns.items()}
+    return {"name": "read", "type": "flat_file_source", "path": path, "columns": types}

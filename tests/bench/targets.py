@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from results import Results
-from tools import SQLITE_SHELLS, WEIR
+from shapes import SHAPES
+from tools import ONE_THREAD, WEIR
 
 ROWS = 5_000_000
 SHAPE = "plain"
@@ -19,16 +20,20 @@ class Target:
 
 
 TARGETS = {
-    "transform": Target(2.5, mib=100),
-    "dirty": Target(2.5, mib=100),
-    "lookup": Target(3, mib=512),
-    "aggregate": Target(1.5, mib=512),
-    "sort": Target(1.5, mib=512),
-    "to_sqlite": Target(1.6, against=tuple(SQLITE_SHELLS)),
-    "to_postgres": Target(1.6),
-    "from_postgres": Target(1.2),
+    "transform": Target(4, mib=100),
+    "dirty": Target(4, mib=100),
+    "lookup": Target(4, mib=512),
+    "aggregate": Target(2, mib=512),
+    "sort": Target(2.5, mib=512),
+    "to_sqlite": Target(1.5, mib=100),
+    "to_postgres": Target(1.7, mib=100),
+    "from_postgres": Target(1.8, mib=100),
+    "to_parquet": Target(1.1),
+    "many_files": Target(1.15),
+    "many_files_atomic": Target(0.6),
     "startup": Target(2, against=("python",)),
-}
+} | {name: Target(2, mib=512 if shape.group_by else 100) for name, shape in SHAPES.items()}
+TWO_THREADS = 1.8
 
 
 def judge(results: Results) -> Iterator[tuple[str, str]]:
@@ -44,6 +49,9 @@ def judge(results: Results) -> Iterator[tuple[str, str]]:
         yield verdict(speedup[0] >= target.speedup), f"{claim} ({speedup[0]:.2f}x)"
     else:
         yield "not judged", f"{claim} (not every tool was timed)"
+    if gain := results.speedup([ONE_THREAD]):
+        claim = f"{name} at least {TWO_THREADS}x as fast as on one thread ({gain[0]:.2f}x)"
+        yield verdict(gain[0] >= TWO_THREADS), claim
     if target.mib and WEIR in results.seconds:
         mib = results.mib[WEIR]
         yield verdict(mib < target.mib), f"{name} under {target.mib} MiB ({mib:.0f} MiB)"

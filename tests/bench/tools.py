@@ -5,8 +5,11 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import floors
+import imported
 import mariadb
 import postgres
+import shapes
 from schema import DATABASE
 
 HERE = Path(__file__).resolve().parent
@@ -18,6 +21,8 @@ SQLITE_SHELLS = {
 PSQL = "psql"
 MARIADB = "mariadb"
 WEIR_BY_ODBC = "weir-odbc"
+FLOOR = "floor"
+ONE_THREAD, TAPPED, IMPORTED = "weir-1-thread", "weir-tapped", "weir-dtsx"
 COUNT_ROWS = "SELECT count(*) FROM t"
 
 
@@ -41,9 +46,42 @@ def load_mariadb(tool: str, paths: Paths) -> list[str]:
     return [str(paths.weir), "run", *package, *parameters, "--quiet"]
 
 
+def floor(workload: str, paths: Paths) -> list[str]:
+    if workload == "to_postgres":
+        return floors.to_postgres(paths.postgres, paths.data, paths.scratch)
+    if workload == "from_postgres":
+        return floors.from_postgres(paths.postgres)
+    in_sqlite = floors.to_sqlite if workload == "to_sqlite" else floors.many_files
+    return in_sqlite(paths.data, paths.scratch, paths.out)
+
+
+def convert_shape(tool: str, name: str, paths: Paths) -> list[str]:
+    if tool == WEIR:
+        return run_text(paths, "shape.yaml", shapes.package(name, paths.data, paths.out))
+    shape = shapes.SHAPES[name]
+    facts = json.dumps({key: getattr(shape, key) for key in ("types", "encoding", "spoilt", "group_by")})
+    files = [str(paths.data / f"{name}.csv"), str(paths.out)]
+    return [sys.executable, "-m", "peers.shapes", tool, facts, *files]
+
+
+def run_text(paths: Paths, name: str, package: str) -> list[str]:
+    (paths.scratch / name).write_text(package)
+    return [str(paths.weir), "run", str(paths.scratch / name), "--quiet"]
+
+
 def command(tool: str, workload: str, paths: Paths) -> list[str]:
     """Return the arguments, to be run in HERE, where Python finds the peers."""
     data, out, database = str(paths.data), str(paths.out), str(paths.out / DATABASE)
+    if tool == FLOOR:
+        return floor(workload, paths)
+    if tool == ONE_THREAD:
+        return [*command(WEIR, workload, paths), "--threads=1"]
+    if tool == TAPPED:
+        return [*command(WEIR, workload, paths), f"--tap=transform:orders={out}/tap.csv"]
+    if tool == IMPORTED:
+        return run_text(paths, "transform.dtsx", imported.transform(paths.data, paths.out))
+    if workload in shapes.SHAPES:
+        return convert_shape(tool, workload, paths)
     if workload == "to_mariadb":
         return load_mariadb(tool, paths)
     if tool == WEIR:

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import postgres
 import schema
-from tools import MARIADB, PSQL, SQLITE_SHELLS, WEIR, WEIR_BY_ODBC, Paths
+import shapes
+from tools import FLOOR, IMPORTED, MARIADB, ONE_THREAD, PSQL, SQLITE_SHELLS, TAPPED, WEIR
+from tools import WEIR_BY_ODBC, Paths
 
 
 def create_database(out: Path, script: str) -> None:
@@ -55,14 +57,20 @@ class Workload:
     loads_server: bool = False
     moves_files: bool = False
     repetitions: int = 1
+    others: tuple[str, ...] = ()  # timed in the same rounds, but no peers
 
     @property
     def tools(self) -> tuple[str, ...]:
-        return (*self.peers, WEIR)
+        return (*self.peers, WEIR, *self.others)
 
 
 MANY_FILES = Workload(
-    "many_files", ("python",), prepare=full_inbox, loads_table=True, moves_files=True
+    "many_files",
+    ("python",),
+    prepare=full_inbox,
+    loads_table=True,
+    moves_files=True,
+    others=(FLOOR,),
 )
 WORKLOADS = (
     Workload(
@@ -70,6 +78,7 @@ WORKLOADS = (
         ("pyarrow", "polars", "duckdb"),
         inputs=("orders.csv",),
         files={"transformed.csv": schema.TRANSFORMED},
+        others=(ONE_THREAD, TAPPED, IMPORTED),
     ),
     Workload(
         "dirty",
@@ -102,6 +111,7 @@ WORKLOADS = (
         inputs=("orders.csv",),
         prepare=empty_table,
         loads_table=True,
+        others=(FLOOR,),
     ),
     Workload(
         "to_postgres",
@@ -109,19 +119,35 @@ WORKLOADS = (
         inputs=("orders.csv",),
         prepare=empty_server_table,
         loads_server=True,
+        others=(FLOOR,),
     ),
     Workload(
-        "from_postgres", (PSQL,), prepare=full_server_table, files={"orders.csv": schema.ORDERS}
+        "from_postgres",
+        (PSQL,),
+        prepare=full_server_table,
+        files={"orders.csv": schema.ORDERS},
+        others=(FLOOR,),
+    ),
+    Workload(
+        "to_parquet",
+        ("pyarrow", "polars", "duckdb"),
+        inputs=("orders.csv",),
+        files={"orders.parquet": schema.ORDERS},
     ),
     Workload(
         "to_mariadb",
-        (MARIADB, WEIR_BY_ODBC),
+        (MARIADB,),
         inputs=("orders.csv",),
         prepare=lambda paths: paths.maria.make_empty_table(),
         loads_server=True,
+        others=(WEIR_BY_ODBC,),
     ),
     MANY_FILES,
     # No peer can commit a load and a move together, so weir alone does more here.
-    replace(MANY_FILES, name="many_files_atomic"),
+    replace(MANY_FILES, name="many_files_atomic", others=()),
     Workload("startup", (*SQLITE_SHELLS, "python"), prepare=one_row_table, repetitions=50),
+)
+SHAPES = tuple(
+    Workload(name, ("polars", "duckdb"), inputs=(f"{name}.csv",), files=shape.files)
+    for name, shape in shapes.SHAPES.items()
 )

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 
 
-def run(**workloads: Callable[[str, str], None]) -> None:
+def run(*workloads: Callable[[str, str], None]) -> None:
     name, data, out = sys.argv[1:]
-    workloads[name](data, out)
+    # No peer can make a load and a move atomic.
+    {each.__name__: each for each in workloads}[name.removesuffix("_atomic")](data, out)

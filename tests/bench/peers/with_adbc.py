@@ -18,4 +18,4 @@ def to_sqlite(data: str, out: str) -> None:
 
 
 if __name__ == "__main__":
-    run(to_sqlite=to_sqlite)
+    run(to_sqlite)

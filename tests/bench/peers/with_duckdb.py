@@ -65,6 +65,11 @@ def sort(data: str, out: str) -> None:
     write(f"FROM {orders} ORDER BY country, updated_at, order_id", f"{out}/sorted.csv")
 
 
+def to_parquet(data: str, out: str) -> None:
+    target = literal(f"{out}/orders.parquet")
+    duckdb.execute(f"COPY (FROM {scan(f'{data}/orders.csv', ORDERS)}) TO {target}")
+
+
 if __name__ == "__main__":
     duckdb.execute("SET preserve_insertion_order = false")
-    run(transform=transform, dirty=dirty, lookup=lookup, aggregate=aggregate, sort=sort)
+    run(transform, dirty, lookup, aggregate, sort, to_parquet)

@@ -86,5 +86,10 @@ def sort(data: str, out: str) -> None:
     ordered.sink_csv(f"{out}/sorted.csv", datetime_format=TIMESTAMP, engine="streaming")
 
 
+def to_parquet(data: str, out: str) -> None:
+    path = f"{out}/orders.parquet"
+    scan_orders(data).sink_parquet(path, compression="snappy", maintain_order=False)
+
+
 if __name__ == "__main__":
-    run(transform=transform, dirty=dirty, lookup=lookup, aggregate=aggregate, sort=sort)
+    run(transform, dirty, lookup, aggregate, sort, to_parquet)

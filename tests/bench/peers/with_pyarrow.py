@@ -3,10 +3,11 @@
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from decimal import Decimal
+from itertools import islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv
+from pyarrow import csv, parquet
 
 from peers import run
 from peers.arrow_csv import read_orders
@@ -40,5 +41,23 @@ def transform(data: str, out: str) -> None:
             file.write(text.result())
 
 
+def to_parquet(data: str, out: str) -> None:
+    """A second thread writes each row group while the next is read."""
+    orders = read_orders(data)
+    repeating = ["order_date", "quantity", "discount", "status", "country", "product"]
+    options = {"use_dictionary": repeating, "store_decimal_as_integer": True}
+    pending: deque[Future[None]] = deque()
+    with (
+        parquet.ParquetWriter(f"{out}/orders.parquet", orders.schema, **options) as writer,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        while batches := list(islice(orders, 4)):
+            pending.append(pool.submit(writer.write_table, pa.Table.from_batches(batches)))
+            if len(pending) > 2:
+                pending.popleft().result()
+        for written in pending:
+            written.result()
+
+
 if __name__ == "__main__":
-    run(transform=transform)
+    run(transform, to_parquet)

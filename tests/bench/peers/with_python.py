@@ -22,4 +22,4 @@ def many_files(_data: str, out: str) -> None:
 
 
 if __name__ == "__main__":
-    run(many_files=many_files, many_files_atomic=many_files)
+    run(many_files)
