@@ -1,5 +1,6 @@
 #include <weir/kit/sql_text.hpp>
 
+#include "connections.hpp"
 #include "tasks.hpp"
 
 namespace ssis {
@@ -72,6 +73,20 @@ Yaml items_of(const Element& enumerator) {
   return items;
 }
 
+Yaml nodes_of(Package& package, const Element& list) {
+  const std::string source = list.get("OuterXPathSourceType", "DirectInput");
+  if (list.get("EnumerationType") != "NodeText" || list.get("SourceType") != "FileConnection" ||
+      source == "FileConnection")
+    throw Error("it loops over XML nodes, and not over the text of those in a file")
+        .hint("use foreach with nodes");
+  Yaml nodes;
+  nodes["path"] =
+      package.path(path_of(package, require_manager(package, list.get("SourceDocument"), "FILE"))).setting();
+  const std::string xpath = list.get("OuterXPathString");
+  nodes["xpath"] = (source == "Variable" ? package.read(xpath) : Value{xpath}).setting();
+  return nodes;
+}
+
 }  // namespace
 
 Yaml convert_for(Package& package, const Element& loop) {
@@ -98,6 +113,8 @@ Yaml convert_foreach(Package& package, const Element& loop, Yaml& first) {
     out["items"] = items_of(enumerator);
   } else if (has(kind, "ForEachADOEnumerator") && enumerator.data().get("EnumType") != "EnumerateTables") {
     out["rows"] = package.variable(enumerator.data().get("VarName"));
+  } else if (has(kind, "ForEachNodeListEnumerator")) {
+    out["nodes"] = nodes_of(package, enumerator.data());
   } else {
     throw Error("it loops over {}", kind.empty() ? "nothing" : kind.substr(0, kind.find(',')))
         .hint("use foreach with items, rows or nodes");

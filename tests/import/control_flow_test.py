@@ -32,6 +32,31 @@ def each_file(*inside, retrieval=0, **keys):
     return task("loop", FOREACH, listing, mapped("User::f"), *inside, **keys)
 
 
+class Nodes(Imports):
+    def loop(self, kind):
+        self.write("in.xml", "<a><b>1</b><c>x</c><b>2</b></a>")
+        source = {"SourceType": "FileConnection", "SourceDocument": "xml"}
+        saved = data("FEENODELIST", EnumerationType=kind, OuterXPathString="//b", **source)
+        listing = dts("ForEachEnumerator", saved, CreationName="Microsoft.ForEachNodeListEnumerator")
+        file = dts("ConnectionManagers", manager("xml", "FILE", "C:\\Data\\in.xml"))
+        inside = listing, mapped("User::f"), mark("node", "User::f")
+        return variable("f"), file, task("loop", FOREACH, *inside)
+
+    def test_each_nodes_text(self):
+        self.run_package(*self.loop("NodeText"))
+        self.assertEqual(self.marks(), ["node 1", "node 2"])
+
+    def test_nodes_as_objects_are_left(self):
+        left = self.convert(DATABASE, *self.loop("Navigator"))["unconverted"]
+        self.assertIn("XML nodes", str(left))
+
+    def test_several_packages_are_validated_at_once(self):
+        self.write("a.dtsx", package(DATABASE, mark("a")))
+        self.write("b.dtsx", package(task("script", "Microsoft.ScriptTask")))
+        self.weir("validate", "--offline", "a.dtsx", "a.dtsx")
+        self.refuses(".NET script", "validate", "--offline", "a.dtsx", "b.dtsx")
+
+
 class Precedence(Imports):
     def test_results_expressions_and_joins(self):
         self.run_package(
