@@ -17,7 +17,7 @@ constexpr uint64_t fewest_pages = 2048;
 std::string whole_table(std::string_view query) {
   constexpr std::string_view opening = "select * from ";
   if (!query.starts_with(opening)) return "";
-  query.remove_prefix(opening.size());
+  query = weir::trim(query.substr(opening.size()));
   bool is_quoted = false;
   for (const char c : query) {
     if (!is_quoted && c != '"' && c != '.') return "";

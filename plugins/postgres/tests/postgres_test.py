@@ -344,6 +344,72 @@ class Statements(OnServer):
         self.expect_failure("retain_same_connection", sql("commit"))
 
 
+class Slices(OnServer):
+    ROWS = 60_000
+    TABLE = {"type": "db_source", "connection": "db", "table": "t"}
+
+    def setUp(self):
+        super().setUp()
+        numbers = f"select n, repeat('x', 300), date '2026-01-01' from generate_series(1, {self.ROWS}) n"
+        self.succeed(sql(f"create table t (n integer, v text, day date); insert into t {numbers}"))
+
+    def start_weir(self, *arguments):
+        return super().start_weir(*arguments, "--verbose")
+
+    def numbers(self):
+        return [int(line.split(",")[0]) for line in (self.folder / "out.csv").read_text().split()[1:]]
+
+    def test_every_row_comes_once_and_in_order_past_empty_slices(self):
+        self.succeed(sql("delete from t where n between 10001 and 30000"))
+        for count in 2, 3:
+            output = self.succeed(flow(self.TABLE, to_file()), db={"read_connections": count})
+            self.assertIn(f"is read on {count} connections", output)
+            self.assertEqual(self.numbers(), [*range(1, 10_001), *range(30_001, self.ROWS + 1)])
+
+    def test_a_flow_does_not_read_what_it_writes(self):
+        self.assertIn("on 2 connections", self.succeed(flow(self.TABLE, destination())))
+        self.assertEqual(self.count(), 2 * self.ROWS)
+
+    def test_a_flow_may_replace_what_it_reads(self):
+        odd = {"type": "filter", "where": "n % 2 == 1"}
+        self.succeed(flow(self.TABLE, odd, destination(mode="replace")), db={"lock_timeout": 2})
+        self.assertEqual(self.count(), self.ROWS // 2)
+
+    def test_what_another_session_commits_meanwhile_is_not_seen(self):
+        change = "update t set n = -n where n > 59000; delete from t where n > 30000"
+        once = {"name": "first", "type": "filter", "where": "n == 1"}
+        command = {"type": "db_command", "connection": "other", "sql": change}
+        write = to_file(input="all")
+        other = {"other": postgres(ADMIN.rsplit("/", 1)[0] + urlsplit(STOCK).path)}
+        steps = self.TABLE | {"name": "all"}, once, command | {"transaction": "not_supported"}, write
+        self.assertIn("on 2 connections", self.succeed(flow(*steps), connections=other))
+        self.assertEqual(self.numbers(), [*range(1, self.ROWS + 1)])
+
+    def test_a_transaction_reads_its_own_rows(self):
+        self.succeed(transaction(sql("insert into t (n) values (0)"), flow(self.TABLE, to_file())))
+        self.assertEqual(sorted(self.numbers()), [*range(self.ROWS + 1)])
+
+    def test_a_session_that_differs_reads_alone(self):
+        for change in [
+            "begin; set intervalstyle = iso_8601",
+            "begin; lock table t in access exclusive mode",
+            "begin isolation level repeatable read",
+        ]:
+            tasks = sql(change), flow(self.TABLE, to_file()), sql("commit")
+            output = self.succeed(*tasks, db=RETAINED)
+            self.assertNotIn("on 2 connections", output)
+            self.assertEqual(len(self.numbers()), self.ROWS)
+
+    def test_a_bad_value_has_its_rows_number(self):
+        self.succeed(sql("insert into t (day) values ('infinity')"))
+        self.expect_failure(f"row {self.ROWS + 1} of the query", flow(self.TABLE, to_file()))
+
+    def test_a_helper_that_is_cut_off_fails_the_flow(self):
+        relay = self.relay(b"ctid >= '(1280,0)'", lose_request)
+        self.expect_failure("was lost", flow(self.TABLE, to_file()), db={"url": relay.url})
+        self.assertFalse((self.folder / "out.csv").exists())
+
+
 class Commits(OnServer):
     def setUp(self):
         super().setUp()
