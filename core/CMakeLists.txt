@@ -9,7 +9,7 @@ find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 set(kernels expression/arithmetic.cpp expression/cast.cpp expression/cast_text.cpp expression/logic.cpp)
-set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "${WEIR_HOT}")
+set_source_files_properties(${kernels} output/secrets.cpp PROPERTIES COMPILE_OPTIONS "${WEIR_HOT}")
 
 add_library(weir_core STATIC
   ${kernels} expression/parser.cpp expression/program.cpp expression/steps.cpp

@@ -22,8 +22,8 @@ foreach(library libgcc_s.so.1 libstdc++.so.6)
 endforeach()
 set_target_properties(weir_manifest PROPERTIES INSTALL_RPATH "$ORIGIN/../../lib/weir/libraries")
 # The licences of what is compiled in, as Debian has them.
-foreach(package libboost1.74-dev libcli11-dev libfast-float-dev libstdc++6 libxxhash-dev nlohmann-json3-dev
-                pybind11-dev node-dagre-layout node-graphlibrary node-lodash)
+foreach(package libboost1.74-dev libcli11-dev libdragonbox-dev libfast-float-dev libhwy-dev libstdc++6
+                libxxhash-dev nlohmann-json3-dev pybind11-dev node-dagre-layout node-graphlibrary node-lodash)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/weir/licences RENAME ${package} OPTIONAL)
 endforeach()
 

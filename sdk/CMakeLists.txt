@@ -7,6 +7,7 @@ target_include_directories(weir_sdk INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_features(weir_sdk INTERFACE cxx_std_23)
 
+find_package(dragonbox REQUIRED)
 find_package(FastFloat REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
@@ -23,7 +24,8 @@ add_library(weir_kit STATIC
   kit/text_destination.cpp kit/text_source.cpp kit/utf8.cpp)
 target_include_directories(weir_kit SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(weir_kit PUBLIC weir_sdk
-  PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float> $<BUILD_INTERFACE:${UTF8PROC_LIBRARY}> $<INSTALL_INTERFACE:utf8proc>)
+  PRIVATE $<BUILD_INTERFACE:dragonbox::dragonbox> $<BUILD_INTERFACE:FastFloat::fast_float>
+          $<BUILD_INTERFACE:${UTF8PROC_LIBRARY}> $<INSTALL_INTERFACE:utf8proc>)
 set_target_properties(weir_kit PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 

@@ -47,7 +47,7 @@ target_compile_options(weir_tests PRIVATE $<$<CONFIG:Release>:-O0>)
 target_compile_definitions(weir_tests PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 target_link_libraries(weir_tests PRIVATE
-  weir_core GTest::gmock_main hwy::hwy nlohmann_json::nlohmann_json SQLite3::SQLite3 yaml-cpp)
+  weir_core GTest::gmock_main $<COMPILE_ONLY:hwy::hwy> nlohmann_json::nlohmann_json SQLite3::SQLite3 yaml-cpp)
 gtest_discover_tests(weir_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 # A new case file then relinks nothing, but is still discovered.
 file(GLOB_RECURSE cases CONFIGURE_DEPENDS cases/*.yaml)
@@ -66,7 +66,11 @@ add_test(NAME random_flows_agree_with_sqlite
   COMMAND ${WEIR_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/integration/random_flows_test.py)
 set_tests_properties(random_flows_agree_with_sqlite PROPERTIES ENVIRONMENT "WEIR_PROGRAM=$<TARGET_FILE:weir>")
 
-foreach(part history taps)
+add_test(NAME processors_agree COMMAND ${WEIR_PYTHON} -B -m unittest processors_test
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/integration)
+set_tests_properties(processors_agree PROPERTIES ENVIRONMENT "WEIR_PROGRAM=$<TARGET_FILE:weir>;PYTHONPATH=../catalog")
+
+foreach(part history profile taps)
   add_test(NAME catalog_${part} COMMAND ${WEIR_PYTHON} -B -m unittest ${part}_test
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/catalog)
   set_tests_properties(catalog_${part} PROPERTIES ENVIRONMENT "WEIR_PROGRAM=$<TARGET_FILE:weir>")

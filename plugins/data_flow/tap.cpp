@@ -11,6 +11,18 @@ namespace kit = weir::kit;
 
 namespace {
 
+// With its doubled quotes undone, the text holds each value whole.
+bool may_have_secret(const weir::Context& context, std::string_view csv) {
+  std::string text;
+  text.reserve(csv.size());
+  for (size_t quote = csv.find('"'); quote != std::string_view::npos; quote = csv.find('"')) {
+    text += csv.substr(0, quote + 1);
+    csv.remove_prefix(quote + (csv.substr(quote).starts_with("\"\"") ? 2 : 1));
+  }
+  text += csv;
+  return context.mask(text) != text;
+}
+
 // Value by value, since quoting would hide a secret, and a mask could break the quoting.
 weir::Column without_secrets(const weir::Context& context, const weir::Column& column,
                              std::deque<kit::ColumnBuilder>& builders) {
@@ -103,11 +115,22 @@ void Tap::write(const weir::Context& context, const weir::Batch& batch) {
     rows_left_ -= rows;
     fit_file(context, batch.schema());
     std::vector<weir::Column> columns;
-    std::deque<kit::ColumnBuilder> builders;
-    for (size_t i = 0; i < batch.width(); ++i)
-      columns.push_back(without_secrets(context, batch[i], builders));
+    for (size_t i = 0; i < batch.width(); ++i) columns.push_back(batch[i]);
     encoder_.clear();
-    encoder_.add(columns, 0, rows);
+    bool is_suspect = false;
+    // A few rows at a time, so that the copies stay in the cache.
+    constexpr size_t step = 128;
+    for (size_t first = 0; first < rows && !is_suspect; first += step) {
+      const size_t checked = encoder_.text().size();
+      encoder_.add(columns, first, std::min(first + step, rows));
+      is_suspect = may_have_secret(context, encoder_.text().substr(checked));
+    }
+    if (is_suspect) {
+      std::deque<kit::ColumnBuilder> builders;
+      for (weir::Column& column : columns) column = without_secrets(context, column, builders);
+      encoder_.clear();
+      encoder_.add(columns, 0, rows);
+    }
     file_has_rows_ = true;
     file_.write_whole(encoder_.text());
     rows_ += rows;

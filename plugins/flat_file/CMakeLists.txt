@@ -7,7 +7,7 @@ find_library(ZSTD_LIBRARY zstd REQUIRED)
 # From a file's bytes to its fields, for the source and for weir infer.
 add_library(flat_file_reading STATIC block.cpp cutter.cpp dialect.cpp encoding.cpp input.cpp layout.cpp
   opening.cpp probe.cpp row_shape.cpp tokenizer.cpp totals_watch.cpp unpacker.cpp utf8_check.cpp)
-target_link_libraries(flat_file_reading PUBLIC Weir::kit hwy::hwy simdjson::simdjson ZLIB::ZLIB ${ZSTD_LIBRARY})
+target_link_libraries(flat_file_reading PUBLIC Weir::kit $<COMPILE_ONLY:hwy::hwy> simdjson::simdjson ZLIB::ZLIB ${ZSTD_LIBRARY})
 # Highway includes tokenizer.cpp again for each instruction set.
 target_include_directories(flat_file_reading PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 set_target_properties(flat_file_reading PROPERTIES

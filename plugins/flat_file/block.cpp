@@ -1,11 +1,27 @@
 #include "block.hpp"
 
+#include <weir/kit/cpu.hpp>
+
 #include "cutter.hpp"
+
+#include <climits>
 
 namespace flat_file {
 
 using weir::Error;
 using weir::kit::Cell;
+
+namespace {
+
+// Whether each follows the one before it.
+WEIR_FOR_EACH_CPU bool is_unbroken(std::span<const uint32_t> rows) {
+  if (rows.empty() || rows[0] == Block::no_row) return false;
+  uint32_t differences = 0;
+  for (size_t i = 1; i < rows.size(); ++i) differences |= (rows[i] - rows[i - 1]) ^ 1;
+  return differences == 0;
+}
+
+}  // namespace
 
 size_t Block::read(Input& input, uint64_t offset, uint64_t line, size_t wanted, const Dialect& dialect) {
   dialect_ = dialect;
@@ -22,7 +38,8 @@ size_t Block::read(Input& input, uint64_t offset, uint64_t line, size_t wanted, 
     text_.data()[size] = dialect.newline;
     const std::string_view text(text_.data(), size + (lacks_line_end ? 1 : 0));
     if (!is_plain_) make_room(2 * text.size(), text.size());
-    whole_ = is_plain_ ? find_whole_rows(text, marks_) : cut_rows(text, is_last, dialect, tokens_);
+    whole_ =
+        is_plain_ ? tokenizer().find_whole_rows(text, marks_) : cut_rows(text, is_last, dialect, tokens_);
     if (whole_.size > 0 || size == 0) return std::min(whole_.size, size);
     if (!is_last && wanted < max_row_size) continue;
     Error error(!is_last                ? "the row is longer than {} MiB"
@@ -44,11 +61,17 @@ void Block::make_room(size_t separators, size_t rows) {
 }
 
 void Block::tokenize() {
-  counted_to_ = counted_lines_ = 0;
+  counted_to_ = counted_lines_ = even_width_ = 0;
   // In other dialects, finding the rows has found the fields too.
   if (!is_plain_) return;
   make_room(whole_.size, whole_.lines);
-  flat_file::tokenize(text(), marks_, tokens_);
+  tokenizer().tokenize(text(), marks_, tokens_);
+  if (rows() == 0) return;
+  const auto width = static_cast<uint32_t>(field_count(0));
+  uint32_t differences = 0;
+  for (size_t row = 0; row < rows(); ++row)
+    differences |= (tokens_.row_ends[row + 1] - tokens_.row_ends[row]) ^ width;
+  even_width_ = differences == 0 && !marks_.is_padded ? width : 0;
 }
 
 std::string_view Block::row_text(size_t row) const {
@@ -148,12 +171,34 @@ Cell Block::value_of(std::string_view raw) {
   return may_have_escapes ? unescape(cell) : cell;
 }
 
+// Where all rows have as many fields, a field's separators lie evenly apart.
+template <bool IsLast>
+void Block::even_fields(std::span<const uint32_t> rows, size_t index, Cell* cells) {
+  const char* text = text_.data();
+  const size_t width = even_width_;
+  const uint32_t* around = tokens_.separators + rows.front() * width + index;
+  const int quote = marks_.has_quote ? marks_.quote : INT_MAX;
+  for (Cell& out : std::span(cells, rows.size())) {
+    Cell cell{around[0] + 1, around[1] - around[0] - 1};
+    around += width;
+    // Testing the size first would be a branch that NULLs make unpredictable.
+    while (IsLast && text[cell.offset + cell.size - (cell.size > 0 ? 1 : 0)] == '\r' && cell.size > 0)
+      --cell.size;
+    out = text[cell.offset] == quote
+              ? unquote(cell)
+              : Cell{cell.offset, cell.size | (0 - static_cast<uint32_t>(cell.size == 0))};
+  }
+}
+
 void Block::fields(std::span<const uint32_t> rows, size_t index, Cell* cells) {
   if (!is_plain_) {
     for (const uint32_t row : rows)
       *cells++ = row == no_row ? Cell{0, Cell::null} : value_of(raw_field(row, index));
     return;
   }
+  if (index < even_width_ && is_unbroken(rows))
+    return index + 1 == even_width_ ? even_fields<true>(rows, index, cells)
+                                    : even_fields<false>(rows, index, cells);
   const char* text = text_.data();
   const uint32_t* row_ends = tokens_.row_ends;
   const uint32_t* separators = tokens_.separators + index;

@@ -49,6 +49,8 @@ class Block {
 
  private:
   void make_room(size_t separators, size_t rows);
+  template <bool IsLast>
+  void even_fields(std::span<const uint32_t> rows, size_t index, weir::kit::Cell* cells);
   bool has_only_spaces(size_t row) const;
   weir::kit::Cell unquote(weir::kit::Cell cell);
   weir::kit::Cell unescape(weir::kit::Cell cell);
@@ -62,6 +64,7 @@ class Block {
   weir::kit::Buffer row_ends_;
   WholeRows whole_;
   Tokens tokens_{};
+  size_t even_width_ = 0;  // the fields in each row, if that is the same for all
   uint64_t first_line_ = 1;
   size_t counted_to_ = 0;
   uint64_t counted_lines_ = 0;

@@ -38,7 +38,8 @@ Encoding::Encoding(std::string_view given) {
   // To iconv, no name is the host's locale, and //IGNORE or //TRANSLIT is leave to lose characters.
   const auto is_plain = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); };
   if (lower.empty() || !is_plain(lower[0]) || lower.contains('/')) throw unknown_encoding(given);
-  name = given;
+  // Python and pandas spell latin1 with a hyphen, which iconv does not know.
+  name = lower.starts_with("latin-") ? "latin" + lower.substr(6) : std::string(given);
   const auto encoded = [this](std::string_view text) {
     std::string out;
     Converter("UTF-8", name).convert(text, out);

@@ -67,8 +67,7 @@ void FieldSpeller::add(std::optional<std::string_view> text, size_t index, const
 std::string_view FieldSpeller::add_delimited(std::string_view text, std::string_view null_text,
                                              std::string& out) const {
   const std::string_view quote = dialect_.quote;
-  const bool has_special =
-      std::ranges::any_of(text, [this](char c) { return is_special_[static_cast<uint8_t>(c)]; });
+  const bool has_special = this->has_special(text);
   if (!quote.empty()) {
     const bool has_quote =
         has_special && (dialect_.escape == Escape::none ? text.starts_with(quote) : has(text, quote));

@@ -17,6 +17,10 @@ class FieldSpeller {
   void add(std::optional<std::string_view> text, size_t index, const ColumnFormat& format, size_t row,
            std::string& out, weir::Faults& faults) const;
 
+  bool has_special(std::string_view text) const {
+    return std::ranges::any_of(text, [this](char c) { return is_special_[static_cast<uint8_t>(c)]; });
+  }
+
  private:
   // These return what stands in the way, if anything does.
   std::string_view add_delimited(std::string_view text, std::string_view null_text, std::string& out) const;

@@ -19,8 +19,8 @@ bool suits_csv_encoder(const WriteRules& rules) {
   constexpr std::string_view delimiters = ",;\t|^~!#$%&*/<=>?@\\_`\x01\x1F";
   const Dialect& dialect = rules.dialect;
   const auto has_marker = [](const ColumnFormat& format) { return !format.null_values.empty(); };
-  return dialect.is_plain() && delimiters.contains(dialect.delimiter) && dialect.quote == "\"" &&
-         dialect.newline == '\n' && !rules.quotes_all && !rules.empty_is_null &&
+  return dialect.is_plain() && delimiters.contains(dialect.delimiter) &&
+         (dialect.quote == "\"" || dialect.quote.empty()) && dialect.newline == '\n' &&
          std::ranges::none_of(rules.formats, has_marker);
 }
 
@@ -33,7 +33,13 @@ RowWriter::RowWriter(const WriteRules& rules, const kit::ErrorPolicy& policy)
       builders_(rules.formats.size()),
       faults_(rules.formats.size()),
       errors_(policy) {
-  if (suits_csv_encoder(rules)) csv_.emplace(rules.dialect.delimiter[0], rules.line_end == "\r\n");
+  using enum kit::CsvStyle::Quotes;
+  if (suits_csv_encoder(rules))
+    csv_.emplace(kit::CsvStyle{rules.dialect.delimiter[0], rules.line_end == "\r\n",
+                               rules.dialect.quote.empty() ? never
+                               : rules.quotes_all          ? always
+                                                           : where_needed,
+                               rules.empty_is_null});
   if (!rules.encoding.is_utf8()) encoder_.emplace(rules.encoding);
 }
 
@@ -80,16 +86,25 @@ void RowWriter::clear() {
 
 Column RowWriter::prepare(Column column, size_t index) {
   const ColumnFormat& format = rules_.formats[index];
-  if (ColumnPrinter::is_needed_for(format)) return printers_[index].print(column, format, faults_[index]);
-  if (column.type().id == WEIR_STRING)
-    return encoder_ ? without_unencodable(*encoder_, column, index) : column;
-  if (csv_) return column;
-  kit::print_column(column, builders_[index]);
-  return builders_[index].finish();
+  weir::Faults& faults = faults_[index];
+  if (ColumnPrinter::is_needed_for(format)) {
+    column = printers_[index].print(column, format, faults);
+  } else if (column.type().id == WEIR_STRING) {
+    if (encoder_) find_unencodable(*encoder_, column, faults);
+    if (csv_ && rules_.dialect.quote.empty()) find_unspellable(column, index);
+    return without(faults, column, index);
+  } else if (!csv_) {
+    kit::print_column(column, builders_[index]);
+    return builders_[index].finish();
+  }
+  // What a format has printed may hold the delimiter, and no bytes at all would read as NULL.
+  if (!csv_ || !rules_.dialect.quote.empty() || !column.type().has_views()) return column;
+  const size_t earlier = faults.size();
+  find_unspellable(column, index);
+  return without(std::span(faults).subspan(earlier), column, index);
 }
 
-Column RowWriter::without_unencodable(Encoder& encoder, const Column& strings, size_t index) {
-  weir::Faults& faults = faults_[index];
+void RowWriter::find_unencodable(Encoder& encoder, const Column& strings, weir::Faults& faults) const {
   for (size_t row = 0; row < strings.size(); ++row) {
     if (strings.is_null(row)) continue;
     const std::string_view lacking = encoder.first_lost(strings.text(row));
@@ -99,11 +114,24 @@ Column RowWriter::without_unencodable(Encoder& encoder, const Column& strings, s
          weir::format("{} cannot be written in {}, which has no {}", kit::in_quotes(strings.text(row)),
                       rules_.encoding.name, kit::in_quotes(lacking))});
   }
-  if (faults.empty()) return strings;
-  std::vector<uint32_t> rows(strings.size());
+}
+
+void RowWriter::find_unspellable(const Column& texts, size_t index) {
+  std::string unused;
+  for (size_t row = 0; row < texts.size(); ++row) {
+    if (texts.is_null(row)) continue;
+    const std::string_view text = texts.text(row);
+    if (text.empty() || (texts.type().id == WEIR_STRING && speller_.has_special(text)))
+      speller_.add(text, index, rules_.formats[index], row, unused, faults_[index]);
+  }
+}
+
+Column RowWriter::without(std::span<const weir::Fault> faults, const Column& column, size_t index) {
+  if (faults.empty()) return column;
+  std::vector<uint32_t> rows(column.size());
   std::ranges::iota(rows, 0);
   for (const weir::Fault& fault : faults) rows[fault.row] = kit::ColumnBuilder::no_row;
-  builders_[index].take(strings, rows);
+  builders_[index].take(column, rows);
   return builders_[index].finish();
 }
 

@@ -37,7 +37,11 @@ class RowWriter {
  private:
   std::string_view text() const { return csv_ ? csv_->text() : text_; }
   weir::Column prepare(weir::Column column, size_t index);
-  weir::Column without_unencodable(Encoder& encoder, const weir::Column& strings, size_t index);
+  void find_unencodable(Encoder& encoder, const weir::Column& strings, weir::Faults& faults) const;
+  // For the CSV encoder, when it has no quote.
+  void find_unspellable(const weir::Column& texts, size_t index);
+  // With NULL in place of each value at fault.
+  weir::Column without(std::span<const weir::Fault> faults, const weir::Column& column, size_t index);
   void spell_rows(size_t first, size_t end);
   void add_good_rows();
   void encode(Encoder& encoder, std::string_view text);

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 
+#define HWY_DISABLED_TARGETS (HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tokenizer.cpp"
 #include <hwy/foreach_target.h>
@@ -29,8 +30,13 @@ HWY_INLINE uint64_t match(const char* text, char wanted) {
 
 // Each bit becomes the parity of the bits up to and including it.
 HWY_INLINE uint64_t running_parity(uint64_t bits) {
+#if HWY_TARGET == HWY_AVX2
+  const hn::Full128<uint64_t> tag;
+  return hn::GetLane(hn::CLMulLower(hn::Set(tag, bits), hn::Set(tag, UINT64_MAX)));
+#else
   for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
   return bits;
+#endif
 }
 
 // The meaning of 64 bytes.
@@ -80,7 +86,8 @@ class Classifier {
   uint64_t starts_field_ = 1;
 };
 
-void find_whole_rows_with(std::string_view text, Marks marks, WholeRows& found) {
+WholeRows find_whole_rows(std::string_view text, Marks marks) {
+  WholeRows found;
   Classifier classifier(marks);
   size_t lines = 0;
   size_t last_offset = 0;
@@ -94,9 +101,11 @@ void find_whole_rows_with(std::string_view text, Marks marks, WholeRows& found) 
   found.size = last_offset + static_cast<size_t>(std::bit_width(last_ends));
   for (const char c : text.substr(found.size)) lines -= c == marks.newline ? 1 : 0;
   found.lines = lines;
+  return found;
 }
 
-void tokenize_with(std::string_view text, Marks marks, Tokens& tokens) {
+void tokenize(std::string_view text, Marks marks, Tokens& tokens) {
+  tokens.stray.clear();
   Classifier classifier(marks);
   uint32_t* separators = tokens.separators;
   uint32_t* row_ends = tokens.row_ends;
@@ -138,18 +147,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace flat_file {
 
-HWY_EXPORT(find_whole_rows_with);
-HWY_EXPORT(tokenize_with);
-
-WholeRows find_whole_rows(std::string_view text, Marks marks) {
-  WholeRows found;
-  HWY_DYNAMIC_DISPATCH(find_whole_rows_with)(text, marks, found);
-  return found;
-}
-
-void tokenize(std::string_view text, Marks marks, Tokens& tokens) {
-  tokens.stray.clear();
-  HWY_DYNAMIC_DISPATCH(tokenize_with)(text, marks, tokens);
+// Highway's own choice is in its library, which in Debian's version takes 5 ms to load.
+const std::vector<Tokenizer>& tokenizers() {
+  static const std::vector<Tokenizer> usable = [] {
+    std::vector<Tokenizer> found;
+#if HWY_TARGETS & HWY_AVX2
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul"))
+      found.push_back({N_AVX2::find_whole_rows, N_AVX2::tokenize});
+#endif
+#if HWY_TARGETS & HWY_SSSE3
+    if (__builtin_cpu_supports("ssse3")) found.push_back({N_SSSE3::find_whole_rows, N_SSSE3::tokenize});
+#endif
+    found.push_back({HWY_STATIC_DISPATCH(find_whole_rows), HWY_STATIC_DISPATCH(tokenize)});
+    return found;
+  }();
+  return usable;
 }
 
 }  // namespace flat_file

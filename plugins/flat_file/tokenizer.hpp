@@ -23,8 +23,6 @@ struct WholeRows {
   size_t lines = 0;  // the line ends in that part, quoted or not
 };
 
-WholeRows find_whole_rows(std::string_view text, Marks marks);
-
 // The caller makes room: `separators` for the text's size plus 64, and `row_ends` for its lines plus 2.
 struct Tokens {
   uint32_t* separators;  // offsets of delimiters and line ends; the first is -1
@@ -33,6 +31,14 @@ struct Tokens {
   std::vector<uint32_t> stray;  // offsets of text that runs on from a closing quote
 };
 
-void tokenize(std::string_view text, Marks marks, Tokens& tokens);
+// For one instruction set.
+struct Tokenizer {
+  WholeRows (*find_whole_rows)(std::string_view text, Marks marks);
+  void (*tokenize)(std::string_view text, Marks marks, Tokens& tokens);
+};
+
+// Those that this processor can run, the best first.
+const std::vector<Tokenizer>& tokenizers();
+inline const Tokenizer& tokenizer() { return tokenizers().front(); }
 
 }  // namespace flat_file

@@ -1,5 +1,6 @@
 #include <weir/error.hpp>
 #include <weir/kit/builder.hpp>
+#include <weir/kit/cpu.hpp>
 #include <weir/kit/visit.hpp>
 
 #include <bit>
@@ -14,8 +15,31 @@ namespace {
 size_t bitmap_size(size_t rows) { return (rows + 7) / 8; }
 
 template <class T>
-void gather(const T* from, std::span<const uint32_t> rows, T* to) {
-  for (const uint32_t row : rows) *to++ = row == ColumnBuilder::no_row ? T{} : from[row];
+void gather(const T* from, std::span<const uint32_t> rows, bool has_gaps, T* to) {
+  if (has_gaps) {
+    for (const uint32_t row : rows) *to++ = row == ColumnBuilder::no_row ? T{} : from[row];
+    return;
+  }
+#pragma GCC unroll 4
+  for (const uint32_t row : rows) *to++ = from[row];
+}
+
+WEIR_FOR_EACH_CPU bool has_gaps(std::span<const uint32_t> rows) {
+  uint32_t highest = 0;
+  for (const uint32_t row : rows) highest = std::max(highest, row);
+  return highest == ColumnBuilder::no_row;
+}
+
+// Sets a bit for each row of which `test` holds. The bits have room for a whole last word.
+template <class Test>
+void gather_bits(std::span<const uint32_t> rows, uint8_t* bits, Test test) {
+  for (size_t first = 0; first < rows.size(); first += 64) {
+    uint64_t word = 0;
+#pragma GCC unroll 4
+    for (size_t i = std::min(first + 64, rows.size()); i > first; --i)
+      word = 2 * word + (test(rows[i - 1]) ? 1 : 0);
+    std::memcpy(bits + first / 8, &word, sizeof word);
+  }
 }
 
 }  // namespace
@@ -93,23 +117,20 @@ uint32_t ColumnBuilder::share(std::string_view buffer) {
 
 void ColumnBuilder::take(const Column& from, std::span<const uint32_t> rows) {
   reset(from.type(), rows.size());
+  const bool is_gapped = has_gaps(rows);
   if (type_.id == WEIR_BOOL) {
-    for (size_t i = 0; i < rows.size(); ++i) set_bool(i, rows[i] != no_row && from.boolean(rows[i]));
+    gather_bits(rows, values<uint8_t>(), [from](uint32_t row) { return row != no_row && from.boolean(row); });
   } else {
-    visit_width(type_, [&]<class T>(T) { gather(from.values<T>(), rows, values<T>()); });
+    visit_width(type_, [&]<class T>(T) { gather(from.values<T>(), rows, is_gapped, values<T>()); });
   }
   if (type_.has_views()) share_text_of(from);
 
-  uint32_t highest = 0;
-  for (const uint32_t row : rows) highest = std::max(highest, row);
-  if (from.validity() == nullptr && highest != no_row) return;
-  has_nulls_ = true;
-  for (size_t first = 0; first < rows.size(); first += 8) {
-    unsigned bits = 0;
-    for (size_t i = first; i < std::min(first + 8, rows.size()); ++i) {
-      bits |= (rows[i] == no_row || from.is_null(rows[i]) ? 0U : 1U) << (i - first);
-    }
-    validity()[first / 8] = static_cast<uint8_t>(bits);
+  has_nulls_ = is_gapped || from.validity() != nullptr;
+  if (is_gapped) {
+    gather_bits(rows, validity(), [from](uint32_t row) { return row != no_row && !from.is_null(row); });
+  } else if (has_nulls_) {
+    gather_bits(rows, validity(),
+                [bits = from.validity()](uint32_t row) { return (bits[row / 8] >> (row % 8) & 1) != 0; });
   }
 }
 
@@ -150,13 +171,18 @@ void ColumnBuilder::share_text_of(const Column& column) {
 void ColumnBuilder::append(const Column& from) {
   const size_t first = rows_;
   resize(first + from.size());
-  if (type_.has_views() || type_.id == WEIR_BOOL) {
+  if (type_.id == WEIR_BOOL) {
     for (size_t row = 0; row < from.size(); ++row) copy(first + row, from, row);
     return;
   }
   std::copy_n(from.values<char>(), from.size() * type_.width(), values<char>() + first * type_.width());
-  for (size_t row = 0; from.validity() != nullptr && row < from.size(); ++row) {
+  for (size_t row = 0, rows = from.size(); from.validity() != nullptr && row < rows; ++row) {
     if (from.is_null(row)) set_null(first + row);
+  }
+  // A short string has come within its view.
+  for (size_t row = 0, rows = from.size(); type_.has_views() && row < rows; ++row) {
+    if (from.values<TextView>()[row].size > TextView::inline_size && !from.is_null(row))
+      set_bytes(first + row, from.text(row));
   }
 }
 

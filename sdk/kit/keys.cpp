@@ -42,6 +42,12 @@ void put_number(char* out, T number) {
 }
 
 char* put_text(char* out, std::string_view text) {
+  out += text.copy(out, text.size());
+  *out = 0;
+  return out + 1;
+}
+
+char* put_escaped(char* out, std::string_view text) {
   for (const char byte : text) {
     if (needs_escape(byte)) *out++ = 1;
     *out++ = static_cast<char>(byte + (needs_escape(byte) ? 1 : 0));
@@ -62,7 +68,7 @@ void put_each(const Column& column, bool is_descending, std::span<char*> cursors
   }
 }
 
-void put_column(const Column& column, bool is_descending, std::span<char*> cursors) {
+void put_column(const Column& column, bool has_escapes, bool is_descending, std::span<char*> cursors) {
   const Type type = column.type();
   const auto each = [&](auto put) { put_each(column, is_descending, cursors, put); };
   const auto as_numbers = [&]<class T>(T) {
@@ -71,6 +77,8 @@ void put_column(const Column& column, bool is_descending, std::span<char*> curso
       return out + sizeof(T);
     });
   };
+  if (type.has_views() && has_escapes)
+    return each([&](char* out, size_t row) { return put_escaped(out, column.text(row)); });
   if (type.has_views()) return each([&](char* out, size_t row) { return put_text(out, column.text(row)); });
   if (type.is_float()) return visit_float(type, as_numbers);
   if (type.id == WEIR_BOOL || type.id == WEIR_UUID)
@@ -84,8 +92,25 @@ void put_column(const Column& column, bool is_descending, std::span<char*> curso
   });
 }
 
-size_t size_of_text(std::string_view text) {
-  return text.size() + static_cast<size_t>(std::count_if(text.begin(), text.end(), needs_escape)) + 1;
+// Eight bytes at a time, since hardly any text has one.
+size_t count_escapes(const Column& column, size_t row) {
+  const auto escapes_in = [](const char* bytes) {
+    uint64_t word = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    return (word - 0x0202020202020202ULL) & ~word & 0x8080808080808080ULL;
+  };
+  const std::string_view text = column.text(row);
+  if (text.size() <= TextView::inline_size) {
+    // A view's twelve bytes can be read whatever its size. The lowest bit that is set is never a false one.
+    const auto early = static_cast<size_t>(std::countr_zero(escapes_in(text.data()))) / 8;
+    const auto late = static_cast<size_t>(std::countr_zero(escapes_in(text.data() + 4))) / 8 + 4;
+    if ((early < 8 ? early : late) >= text.size()) return 0;
+  } else {
+    uint64_t found = escapes_in(&text.back() - 7);
+    for (size_t at = 0; at + 8 < text.size(); at += 8) found |= escapes_in(text.data() + at);
+    if (found == 0) return 0;
+  }
+  return static_cast<size_t>(std::ranges::count_if(text, needs_escape));
 }
 
 }  // namespace
@@ -222,11 +247,16 @@ void KeyEncoder::append(const Batch& batch, Keys& keys) {
   keys.has_null_.resize(first + rows);
   size_t* ends = keys.starts_.data() + first + 1;
   columns_.clear();
+  bool has_escapes = false;
   for (size_t i = 0; i < key_.size(); ++i) {
     const Column column = columns_.emplace_back(prepare(batch, i));
     const size_t size = column.type().has_views() ? 0 : fixed_size(column.type());
-    for (size_t row = 0; row < rows; ++row)
-      ends[row] += 1 + (column.is_null(row) ? 0 : size > 0 ? size : size_of_text(column.text(row)));
+    for (size_t row = 0; size > 0 && row < rows; ++row) ends[row] += 1 + (column.is_null(row) ? 0 : size);
+    for (size_t row = 0; size == 0 && row < rows; ++row) {
+      const size_t escapes = column.is_null(row) ? 0 : count_escapes(column, row);
+      has_escapes |= escapes > 0;
+      ends[row] += column.is_null(row) ? 1 : 2 + column.values<TextView>()[row].size + escapes;
+    }
     for (size_t row = 0; column.validity() != nullptr && row < rows; ++row)
       keys.has_null_[first + row] |= column.is_null(row) ? 1 : 0;
   }
@@ -234,7 +264,8 @@ void KeyEncoder::append(const Batch& batch, Keys& keys) {
   keys.bytes_.reserve(keys.starts_.back());
   cursors_.resize(rows);
   for (size_t row = 0; row < rows; ++row) cursors_[row] = keys.bytes_.data() + keys.starts_[first + row];
-  for (size_t i = 0; i < key_.size(); ++i) put_column(columns_[i], key_[i].is_descending, cursors_);
+  for (size_t i = 0; i < key_.size(); ++i)
+    put_column(columns_[i], has_escapes, key_[i].is_descending, cursors_);
 }
 
 const Keys& KeyEncoder::encode(const Batch& batch) {

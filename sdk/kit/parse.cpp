@@ -1,10 +1,13 @@
 #include <weir/error.hpp>
 #include <weir/kit/calendar.hpp>
+#include <weir/kit/cpu.hpp>
 #include <weir/kit/spelling.hpp>
 #include <weir/kit/utf8.hpp>
 #include <weir/kit/visit.hpp>
 
 #include "scan.hpp"
+
+#include <fast_float/fast_float.h>
 
 #include <charconv>
 #include <limits>
@@ -104,7 +107,7 @@ Verdict scan_into(std::string_view text, const TextFormat& format, ColumnBuilder
 }
 
 // The part of a string that its type has room for.
-std::string_view fit_string(std::string_view text, Type type, size_t row, Faults& faults) {
+[[gnu::noinline]] std::string_view fit_string(std::string_view text, Type type, size_t row, Faults& faults) {
   if (type.length == 0 || text.size() <= type.length) return text;
   const size_t length = count_characters(text);
   if (length <= type.length) return text;
@@ -130,12 +133,17 @@ bool are_digits(uint64_t digits) { return ((digits | (digits + each_byte(0x76)))
 // Each even byte becomes the two-digit number that starts there.
 uint64_t pair_up(uint64_t digits) { return digits * 10 + (digits >> 8); }
 
+// `digits` holds eight, the most significant first in memory.
+uint64_t number_of(uint64_t digits) {
+  const uint64_t pairs = (digits * (10 << 8 | 1) >> 8) & 0x00FF00FF00FF00FFULL;
+  const uint64_t fours = (pairs * (100 << 16 | 1) >> 16) & 0x0000FFFF0000FFFFULL;
+  return fours * (uint64_t{10'000} << 32 | 1) >> 32;
+}
+
 // For 1 to 8 characters.
 bool read_short(const char* text, uint32_t size, uint64_t& value) {
   const uint64_t digits = (load(text) ^ each_byte('0')) << (64 - 8 * size);
-  const uint64_t pairs = pair_up(digits) & 0x00FF00FF00FF00FFULL;
-  const uint64_t fours = (pairs * 100 + (pairs >> 16)) & 0x0000FFFF0000FFFFULL;
-  value = (fours * 10'000 + (fours >> 32)) & 0xFFFFFFFFULL;
+  value = number_of(digits);
   return are_digits(digits);
 }
 
@@ -170,10 +178,20 @@ class QuickDecimal {
         whole_limit_(power_of_ten(type.precision - type.scale)),
         mark_(format.decimal_mark != 0 ? format.decimal_mark : '.'),
         doubtful_size_(format.point_may_group && format.decimal_mark == 0 ? 3 : UINT32_MAX),
-        usual_size_(type.scale > 0 && type.scale <= 8 ? type.scale : UINT32_MAX - 1) {}
+        usual_size_(type.scale > 0 && type.scale <= 8 ? type.scale : UINT32_MAX - 1) {
+    if (scale_ < 1 || scale_ > 6 || scale_ == doubtful_size_) return;
+    fraction_bytes_ = ~uint64_t{0} << (64 - 8 * scale_);
+    mark_byte_ = fraction_bytes_ >> 8 & ~fraction_bytes_;
+    wanted_mark_ = each_byte(static_cast<uint8_t>(mark_ ^ '0')) & mark_byte_;
+    usual_limit_ = static_cast<uint64_t>(power_of_ten(std::min<int>(type.precision, 8)));
+  }
 
   bool operator()(const char* text, uint32_t size, Int128& result) const {
     const uint32_t sign = text[0] == '-' ? 1 : 0;
+    if (uint64_t units = 0; read_usual(text + sign, size - sign, units)) {
+      result = sign != 0 ? -static_cast<int64_t>(units) : static_cast<int64_t>(units);
+      return true;
+    }
     uint32_t point = size - usual_size_ - 1;
     if (size <= usual_size_ || text[point] != mark_) {
       point = static_cast<uint32_t>(std::find(text, text + size, mark_) - text);
@@ -192,12 +210,70 @@ class QuickDecimal {
   }
 
  private:
+  // Up to eight characters, with a digit before the mark and the full scale after it.
+  bool read_usual(const char* text, uint32_t size, uint64_t& units) const {
+    if (size > 8 || size < scale_ + 2) return false;
+    const uint64_t word = (load(text) ^ each_byte('0')) << (64 - 8 * size);
+    const uint64_t digits = (word & fraction_bytes_) | (word << 8 & ~fraction_bytes_);
+    units = number_of(digits);
+    return (word & mark_byte_) == wanted_mark_ && are_digits(digits) && units < usual_limit_;
+  }
+
   uint32_t scale_;
   Int128 whole_limit_;
   char mark_;
   uint32_t doubtful_size_;  // of a fraction that could be a group of thousands
   uint32_t usual_size_;     // of the fraction
+  uint64_t fraction_bytes_ = 0;
+  uint64_t mark_byte_ = 0;
+  uint64_t wanted_mark_ = 0;
+  uint64_t usual_limit_ = 0;
 };
+
+// Digits, a point and digits, 19 at most.
+template <class Float>
+bool quick_float(const char* text, uint32_t size, Float& result) {
+  const bool is_negative = text[0] == '-';
+  text += is_negative ? 1 : 0;
+  size -= is_negative ? 1 : 0;
+  const uint64_t start = load(text) ^ each_byte('0');
+  const auto point =
+      static_cast<uint32_t>(std::countr_zero((start | (start + each_byte(0x76))) & each_byte(0x80))) / 8;
+  const uint32_t decimals = size - point - 1;
+  uint64_t whole = 0;
+  uint64_t fraction = 0;
+  if (point == 0 || size > 20 || text[point] != '.' || !read_digits(text + point + 1, decimals, fraction))
+    return false;
+  read_short(text, point, whole);
+  const fast_float::adjusted_mantissa nearest = fast_float::compute_float<fast_float::binary_format<Float>>(
+      -int64_t{decimals}, whole * static_cast<uint64_t>(powers_of_ten[decimals]) + fraction);
+  fast_float::to_float(is_negative, nearest, result);
+  return nearest.power2 >= 0;
+}
+
+// Twice the number of each year's first day, and one more in a leap year.
+constexpr auto year_starts = [] {
+  std::array<int32_t, 10'000> table{};
+  for (int32_t year = 1, day = first_day; year < 10'000; ++year) {
+    const int32_t leap_days = std::chrono::year(year).is_leap() ? 1 : 0;
+    table[static_cast<size_t>(year)] = 2 * day + leap_days;
+    day += 365 + leap_days;
+  }
+  return table;
+}();
+
+// The day of the year on which each month starts, and then its end; by whether it is a leap year.
+constexpr auto month_starts = [] {
+  std::array<std::array<uint32_t, 13>, 2> table{};
+  for (unsigned leap = 0; leap < 2; ++leap) {
+    for (unsigned month = 1; month <= 12; ++month) {
+      const auto last =
+          std::chrono::year(leap == 0 ? 2001 : 2000) / std::chrono::month(month) / std::chrono::last;
+      table[leap][month] = table[leap][month - 1] + unsigned{last.day()};
+    }
+  }
+  return table;
+}();
 
 // yyyy-mm-dd
 inline bool read_iso_date(const char* text, int32_t& result) {
@@ -205,10 +281,13 @@ inline bool read_iso_date(const char* text, int32_t& result) {
   const uint64_t tail = (load(text + 2) ^ each_byte('0')) >> 48;
   const uint64_t pairs = pair_up(head);
   if (!are_digits(head) || !are_digits(tail) || (head & 0xFF0000FF00000000ULL) != 0) return false;
-  const std::optional<int32_t> day =
-      day_number((pairs & 255) * 100 + (pairs >> 16 & 255), pairs >> 40 & 255, pair_up(tail) & 255);
-  result = day.value_or(0);
-  return day.has_value();
+  const uint64_t year = (pairs & 255) * 100 + (pairs >> 16 & 255);
+  const uint64_t month = (pairs >> 40 & 255) - 1;
+  const uint64_t day = (pair_up(tail) & 255) - 1;
+  if (year == 0 || month >= 12) return false;
+  const auto& starts = month_starts[year_starts[year] & 1];
+  result = (year_starts[year] >> 1) + static_cast<int32_t>(starts[month] + day);
+  return day < starts[month + 1] - starts[month];
 }
 
 // yyyy-mm-dd hh:mm:ss[.ffffff], with a space or a T
@@ -256,6 +335,22 @@ struct CellReader {
     }
   }
 
+  void read_booleans() const {
+    for (size_t row = 0; row < cells.size(); ++row) {
+      const Cell cell = cells[row];
+      if (cell.size == Cell::null) {
+        out.set_null(row);
+        continue;
+      }
+      const uint64_t word =
+          cell.size - 1 < 7 ? load(block.data() + cell.offset) << (64 - 8 * cell.size) | cell.size : 0;
+      const bool is_true = word == (load("true....") << 32 | 4);
+      const bool is_false = word == (load("false...") << 24 | 5);
+      out.set_bool(row, is_true);
+      if (is_true == is_false) parse_into({block.data() + cell.offset, cell.size}, format, out, row, faults);
+    }
+  }
+
   void read_strings() const {
     const uint32_t buffer = out.share(block);
     auto* views = out.values<TextView>();
@@ -278,8 +373,8 @@ struct CellReader {
 
 }  // namespace
 
-void parse_into(std::string_view text, const TextFormat& format, ColumnBuilder& out, size_t row,
-                Faults& faults) {
+[[gnu::noinline]] void parse_into(std::string_view text, const TextFormat& format, ColumnBuilder& out,
+                                  size_t row, Faults& faults) {
   if (out.type().id == WEIR_STRING) return out.set_bytes(row, fit_string(text, out.type(), row, faults));
   const std::string_view trimmed = trim(text);
   if (trimmed.empty() && format.blank_is_null && out.type().id != WEIR_BYTES) return out.set_null(row);
@@ -292,8 +387,8 @@ void parse_into(std::string_view text, const TextFormat& format, ColumnBuilder& 
                                  verdict.reason.empty() ? "" : ": ", verdict.reason)});
 }
 
-void parse_cells(std::string_view block, std::span<const Cell> cells, Type type, const TextFormat& format,
-                 ColumnBuilder& out, Faults& faults) {
+WEIR_FOR_EACH_CPU void parse_cells(std::string_view block, std::span<const Cell> cells, Type type,
+                                   const TextFormat& format, ColumnBuilder& out, Faults& faults) {
   out.reset(type, cells.size());
   const CellReader reader{block, cells, format, out, faults};
   if (type.id == WEIR_STRING) {
@@ -306,7 +401,8 @@ void parse_cells(std::string_view block, std::span<const Cell> cells, Type type,
   } else if (type.is_float()) {
     visit_float(type, [&]<class T>(T) {
       reader.read<T>([&format](const char* text, uint32_t size, T& value) {
-        return scan_float({text, size}, format, value).kind == Verdict::whole;
+        return (format.decimal_mark != ',' && !format.point_may_group && quick_float(text, size, value)) ||
+               scan_float({text, size}, format, value).kind == Verdict::whole;
       });
     });
   } else if (type.id == WEIR_DECIMAL) {
@@ -318,6 +414,8 @@ void parse_cells(std::string_view block, std::span<const Cell> cells, Type type,
     reader.read<int64_t>([ticks = ticks_per_second(type)](const char* text, uint32_t size, int64_t& value) {
       return quick_timestamp(text, size, ticks, value);
     });
+  } else if (type.id == WEIR_BOOL) {
+    reader.read_booleans();
   } else {
     reader.read<char>([](const char* /*text*/, uint32_t /*size*/, char& /*value*/) { return false; });
   }

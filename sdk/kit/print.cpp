@@ -2,10 +2,19 @@
 
 #include <weir/kit/print.hpp>
 
+#include <dragonbox/dragonbox.h>
+
 #include <charconv>
 #include <cmath>
 
 namespace weir::kit {
+
+constinit const std::array<uint32_t, 10'000> four_digits = [] {
+  std::array<uint32_t, 10'000> table{};
+  for (uint32_t i = 0; i < table.size(); ++i)
+    table[i] = i / 1000 | i / 100 % 10 << 8 | i / 10 % 10 << 16 | i % 10 << 24;
+  return table;
+}();
 
 char* print_large(char* out, Uint128 value) {
   // Dividing 128 bits is slow, and few values need it.
@@ -19,6 +28,13 @@ char* print_large(char* out, Uint128 value) {
                       static_cast<uint32_t>(value % hundred_million), 8);
 }
 
+// The digits have a leading 1, which keeps their zeros. The point then takes its place.
+static char* print_fraction(char* point, Uint128 digits) {
+  char* end = print_large(point, digits);
+  *point = '.';
+  return end;
+}
+
 char* print_large_decimal(char* out, Uint128 magnitude, unsigned scale) {
   if (scale == 0) return print_large(out, magnitude);
   // Both parts in 64 bits where they fit.
@@ -26,16 +42,26 @@ char* print_large_decimal(char* out, Uint128 magnitude, unsigned scale) {
   const bool is_narrow = (magnitude | unit) <= UINT64_MAX;
   const Uint128 whole =
       is_narrow ? static_cast<uint64_t>(magnitude) / static_cast<uint64_t>(unit) : magnitude / unit;
-  char* point = print_large(out, whole);
-  // A leading 1 keeps the fraction's zeros, and the point then takes its place.
-  char* end = print_large(point, magnitude - whole * unit + unit);
-  *point = '.';
-  return end;
+  return print_fraction(print_large(out, whole), magnitude - whole * unit + unit);
 }
 
 template <class Float>
 char* print_float(char* out, Float value) {
-  const bool is_plain = value == 0 || (std::abs(value) >= 1e-5 && std::abs(value) < 1e15);
+  const Float size = std::abs(value);
+  // Every whole number below this is exact, so the digits before the point are the value's own.
+  constexpr auto exact_limit =
+      static_cast<Float>(std::min(1e15, 1.0 * (uint64_t{1} << std::numeric_limits<Float>::digits)));
+  if (size >= 0.01 && size < exact_limit) {
+    *out = '-';
+    out += value < 0 ? 1 : 0;
+    const auto shortest = jkj::dragonbox::to_decimal(size, jkj::dragonbox::policy::sign::ignore);
+    const auto whole = static_cast<uint64_t>(static_cast<int64_t>(size));
+    char* point = print_unsigned(out, whole);
+    if (shortest.exponent >= 0) return point;
+    const auto unit = static_cast<uint64_t>(power_of_ten(-shortest.exponent));
+    return print_fraction(point, shortest.significand - whole * unit + unit);
+  }
+  const bool is_plain = value == 0 || (size >= 1e-5 && size < 1e15);
   return std::to_chars(out, out + widest_fixed_text, value,
                        is_plain ? std::chars_format::fixed : std::chars_format::scientific)
       .ptr;

@@ -15,13 +15,11 @@ inline constexpr uint32_t hundred_million = 100'000'000;
 
 inline void store(char* out, uint64_t word) { std::memcpy(out, &word, sizeof word); }
 
-// One digit in each byte, the most significant first in memory, by dividing all the parts at once.
+// For each number below 10,000, a digit in each byte, the most significant first in memory.
+[[gnu::visibility("hidden")]] extern const std::array<uint32_t, 10'000> four_digits;
+
 inline uint64_t eight_digits(uint32_t value) {
-  const uint64_t fours = value / 10'000 | uint64_t{value % 10'000} << 32;
-  const uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000007F0000007FULL;
-  const uint64_t pairs = hundreds | (fours - hundreds * 100) << 16;
-  const uint64_t tens = (pairs * 103 >> 10) & 0x000F000F000F000FULL;
-  return tens | (pairs - tens * 10) << 8;
+  return four_digits[value / 10'000] | uint64_t{four_digits[value % 10'000]} << 32;
 }
 
 // The last `count` digits, from 1 to 8, with leading zeros.
@@ -69,12 +67,27 @@ inline char* print_decimal(char* out, Int128 value, unsigned scale) {
 }
 
 inline char* print_date(char* out, int32_t day) {
-  const std::chrono::year_month_day date = civil_date(day);
-  const uint32_t number =
-      static_cast<uint32_t>(int{date.year()}) * 10'000 + unsigned{date.month()} * 100 + unsigned{date.day()};
-  const uint64_t digits = eight_digits(number) | ascii_zeros;
-  store(out, (digits & 0xFFFFFFFFULL) | (digits & 0xFFFF00000000ULL) << 8 | 0x2D00002D00000000ULL);
-  store(out + 8, digits >> 48);
+  // -MM-DD by the days since 1 March, with which a leap day comes last.
+  static constexpr auto endings = [] {
+    std::array<uint64_t, 366> table{};
+    for (int32_t i = 0; i < 366; ++i) {
+      const std::chrono::year_month_day date = civil_date(day_number(1999, 3, 1).value() + i);
+      const auto two = [](uint64_t number) { return number / 10 << 8 | number % 10 << 16 | 0x30302D; };
+      table[static_cast<size_t>(i)] = two(unsigned{date.month()}) | two(unsigned{date.day()}) << 24;
+    }
+    return table;
+  }();
+  constexpr uint32_t march_of_year_zero = 719'468;
+  constexpr uint32_t days_before_january = 306;
+  constexpr uint32_t century_in_quarters = 146'097;
+  constexpr uint32_t year_in_quarters = 1461;
+  const uint32_t quarter_days = 4 * (static_cast<uint32_t>(day) + march_of_year_zero) + 3;
+  const uint32_t in_century = quarter_days % century_in_quarters | 3;
+  const uint32_t in_year = in_century % year_in_quarters / 4;
+  const uint32_t year = 100 * (quarter_days / century_in_quarters) + in_century / year_in_quarters +
+                        (in_year >= days_before_january ? 1 : 0);
+  store(out, four_digits[std::min(year, 9999U)] | ascii_zeros);
+  store(out + 4, endings[in_year]);
   return out + 10;
 }
 
@@ -82,10 +95,10 @@ inline char* print_date(char* out, int32_t day) {
 template <int64_t TicksPerSecond>
 char* print_clock(char* out, uint64_t ticks) {
   const auto seconds = static_cast<uint32_t>(ticks / TicksPerSecond);
-  const uint64_t digits =
-      eight_digits(seconds / 3600 * 10'000 + seconds / 60 % 60 * 100 + seconds % 60) >> 16;
-  store(out, (digits & 0xFFFF) | (digits & 0xFFFF0000) << 8 | (digits & 0xFFFF00000000) << 16 |
-                 0x30303A30303A3030ULL);
+  const uint32_t minutes = seconds / 60;
+  const auto two_digits = [](uint32_t value) { return uint64_t{four_digits[value] >> 16}; };
+  store(out, two_digits(std::min(minutes / 60, 99U)) | two_digits(minutes % 60) << 24 |
+                 two_digits(seconds % 60) << 48 | 0x30303A30303A3030ULL);
   out += 8;
   const auto nanoseconds =
       static_cast<uint32_t>(ticks % TicksPerSecond * (nanoseconds_per_second / TicksPerSecond));

@@ -89,9 +89,10 @@ def digest_table(path: Path, empty_is_null: bool) -> Digest:
 
 
 def checksums(label: str, rows: duckdb.DuckDBPyRelation, columns: schema.Columns) -> Digest:
-    # A cast rounds, so decimals get spare places in which a wrong digit shows.
+    # A cast rounds, so decimals get spare places in which a wrong digit shows. More than 18
+    # digits would take ten times as long.
     typed = [
-        f"{name}::{'DECIMAL(30,9)' if kind.startswith('DECIMAL') else kind} AS {name}"
+        f"{name}::{'DECIMAL(18,6)' if kind.startswith('DECIMAL') else kind} AS {name}"
         for name, kind in columns.items()
     ]
     # Column sums say where a difference is; the row sum catches values in the wrong row.

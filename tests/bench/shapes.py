@@ -34,6 +34,7 @@ COUNT = "INTEGER", "# % 100000 - 500"
 LARGE = "BIGINT", "# - 2305843009213693952"
 FLOAT = "DOUBLE", "(# % 2000000001 - 1000000000) / 7e3"
 AMOUNT = "DECIMAL(18,4)", "(# % 100000000000)::DECIMAL(18,0) * 0.0001"
+PRICE = "DECIMAL(18,4)", "(# % 10000000)::DECIMAL(18,0) * 0.0001"
 DAY = "DATE", "DATE '1970-01-01' + (# % 25000)::INTEGER"
 MOMENT = "TIMESTAMP", "make_timestamp(# % 2000000000000000)"
 FLAG = "BOOLEAN", "# % 3 = 0"
@@ -76,7 +77,7 @@ SHAPES = {
     "non_ascii": Shape(repeated(6, COUNT, *[("TEXT", words(FOREIGN, 4))] * 2), 180),
     "mostly_null": Shape(repeated(40, *SPARSE) | {"c0": COUNT}, 80),
     "half_bad": Shape(repeated(12, *MIXED), 140, spoilt={"c7": sometimes(50, "'n/a'", "'7'")}),
-    "skewed": Shape(repeated(4, COUNT, SKEWED, AMOUNT, DAY), 40, group_by="c1"),
+    "skewed": Shape(repeated(4, COUNT, SKEWED, PRICE, DAY), 40, group_by="c1"),
     "latin_1": Shape(LATIN, 100, encoding="latin-1"),
     "utf_16": Shape(LATIN, 200, encoding="utf-16"),
 }

@@ -63,6 +63,35 @@ class Flow : public testing::Test {
   Sandbox sandbox;
 };
 
+// Any null_value, even the usual one, takes the general writer.
+TEST_F(Flow, WritesAlikeTheQuickWayAndTheGeneralOne) {
+  std::mt19937 random(5);
+  std::string rows = "id,text,short,data,amount\n";
+  for (int id = 0; id < 3000; ++id) {
+    const auto maybe = [&random](const std::string& text) { return random() % 5 == 0 ? "" : as_field(text); };
+    rows += format("{},{},{},{},{}\n", id, maybe(random_text(random)),
+                   maybe(std::string(random() % 13, "ab,\""[id % 4])),
+                   maybe(std::string(random() % 3 * 2, 'f')), maybe(format("{}.25", id)));
+  }
+  sandbox.write("in.csv", rows);
+  for (const char* style :
+       {"quote_all: true", "empty_is_null: true", "quote_all: true, empty_is_null: true",
+        "quote: none, on_error: ignore", "quote: none, on_error: ignore, empty_is_null: true",
+        "quote: none, on_error: ignore, decimal_mark: ',', encoding: latin-1"}) {
+    SCOPED_TRACE(style);
+    write_package(format(R"yaml(
+  - {name: read, type: flat_file_source, path: in.csv,
+     columns: {id: int32, text: string, short: string, data: bytes, amount: "decimal(6,2)"}}
+  - {name: quick, type: flat_file_destination, path: out/quick.csv, {}}
+  - {name: general, type: flat_file_destination, input: read, path: out/general.csv, null_value: "", {}})yaml",
+                         style, style));
+    for_each_size_and_thread_count([&](const Outcome& outcome) {
+      ASSERT_EQ(outcome.exit_code, 0) << outcome.log;
+      expect_file("out/quick.csv", sandbox.read("out/general.csv").value());
+    });
+  }
+}
+
 TEST_F(Flow, KeepsEveryRowInOrderAndNumbersTheBadOnes) {
   std::mt19937 random(1);
   std::string input = "id,amount,note\n";

@@ -4,6 +4,8 @@
 #include <weir/kit/parse.hpp>
 #include <weir/kit/print.hpp>
 
+#include <charconv>
+#include <cmath>
 #include <ctime>
 #include <random>
 
@@ -136,6 +138,28 @@ TEST(Values, OfEveryLengthPrintAsTheyWereRead) {
   }
 }
 
+template <class Float>
+void expect_as_the_standard_library(Float value) {
+  std::array<char, 64> text{};
+  const std::string shortest(text.data(),
+                             std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed).ptr);
+  ASSERT_EQ(read(shortest, sizeof value == 4 ? WEIR_FLOAT32 : WEIR_FLOAT64), shortest);
+}
+
+TEST(Values, ThatAreFloatsPrintAsTheStandardLibraryDoes) {
+  std::mt19937_64 random(4);
+  for (int i = 0; i < 30'000 && !HasFailure(); ++i) {
+    const double fraction = 1 + std::ldexp(random() >> 12 >> (i % 3 == 0 ? random() % 52 : 0), -52);
+    const double value =
+        std::ldexp(i % 2 == 0 ? fraction : 2 - fraction + 1, static_cast<int>(random() % 63) - 16);
+    expect_as_the_standard_library(i % 5 == 0 ? -value : value);
+    expect_as_the_standard_library(static_cast<float>(value));
+    // More digits than the value needs.
+    read(weir::format("{}.{}", random() % 1000, random() % 10'000'000'000'000'000),
+         i % 2 == 0 ? WEIR_FLOAT32 : WEIR_FLOAT64);
+  }
+}
+
 TEST(Values, AgreeWithTheSystemsCalendar) {
   std::mt19937_64 random(2);
   for (int i = 0; i < 20'000; ++i) {
@@ -153,9 +177,15 @@ TEST(Values, AgreeWithTheSystemsCalendar) {
 
 TEST(Values, ThatAreDamagedAreJudgedAlikeBothWays) {
   std::mt19937 random(3);
-  const std::vector<std::pair<Type, std::string>> sound{
-      {WEIR_INT32, "-1234567890"},   {WEIR_UINT8, "200"},       {Type::decimal(6, 2), "-1234.56"},
-      {Type::decimal(4, 0), "1234"}, {WEIR_DATE, "2024-02-29"}, {WEIR_TIMESTAMP7, "2024-12-31T23:59:59.123"}};
+  const std::vector<std::pair<Type, std::string>> sound{{WEIR_INT32, "-1234567890"},
+                                                        {WEIR_UINT8, "200"},
+                                                        {WEIR_FLOAT64, "-12345.678"},
+                                                        {WEIR_BOOL, "false"},
+                                                        {Type::decimal(5, 3), "12.345"},
+                                                        {Type::decimal(6, 2), "-1234.56"},
+                                                        {Type::decimal(4, 0), "1234"},
+                                                        {WEIR_DATE, "2024-02-29"},
+                                                        {WEIR_TIMESTAMP7, "2024-12-31T23:59:59.123"}};
   constexpr std::string_view characters = "0123456789-+.,:/ Te\x80\xB0";
   for (int i = 0; i < 60'000 && !HasFailure(); ++i) {
     auto [type, text] = sound[random() % sound.size()];

@@ -1,7 +1,6 @@
 #include "tokenizer.hpp"
 
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <random>
 
@@ -40,18 +39,18 @@ Found by_definition(const std::string& text, Marks marks) {
   return found;
 }
 
-void check(const std::string& text, Marks marks) {
+void check(const Tokenizer& each, const std::string& text, Marks marks) {
   const Found expected = by_definition(text, marks);
   const std::string padded = text + std::string(32, '"') + std::string(32, '\n');
   const std::string_view view(padded.data(), text.size());
 
-  const WholeRows whole = find_whole_rows(view, marks);
+  const WholeRows whole = each.find_whole_rows(view, marks);
   ASSERT_EQ(whole.size, expected.separators[expected.row_ends.back()] + 1);
   ASSERT_EQ(whole.lines, std::count(text.begin(), text.begin() + static_cast<ptrdiff_t>(whole.size), '\n'));
 
   Found found{std::vector<uint32_t>(text.size() + 128), std::vector<uint32_t>(text.size() + 2), {}};
   Tokens tokens{found.separators.data(), found.row_ends.data(), 0, {}};
-  tokenize(view, marks, tokens);
+  each.tokenize(view, marks, tokens);
   found.separators.resize(expected.separators.size());
   found.row_ends.resize(tokens.rows + 1);
   ASSERT_EQ(found.separators, expected.separators);
@@ -60,20 +59,18 @@ void check(const std::string& text, Marks marks) {
 }
 
 TEST(Tokenizer, FollowsItsDefinitionWithEveryInstructionSet) {
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
+  for (const Tokenizer& each : tokenizers()) {
     std::mt19937 random(1);
     for (int i = 0; i < 3000; ++i) {
       const std::string alphabet =
           std::string(", \n\"'\r") + std::string(random() % 20, i % 5 == 0 ? ',' : 'a');
       std::string text(random() % 300, ' ');
       for (char& c : text) c = alphabet[random() % alphabet.size()];
-      ASSERT_NO_FATAL_FAILURE(
-          check(text, {.is_padded = i % 2 == 0, .has_quote = i % 7 != 0, .quote = i % 3 == 0 ? '\'' : '"'}))
-          << hwy::TargetName(target) << ": " << text;
+      ASSERT_NO_FATAL_FAILURE(check(
+          each, text, {.is_padded = i % 2 == 0, .has_quote = i % 7 != 0, .quote = i % 3 == 0 ? '\'' : '"'}))
+          << &each - tokenizers().data() << ": " << text;
     }
   }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <weir/batch.hpp>
 
+#include <bit>
 #include <memory>
 #include <span>
 
@@ -32,17 +33,27 @@ class Buffer {
 
 // The view of `size` bytes at `data`, of which 16 must be readable whatever the size.
 inline TextView make_view(const char* data, uint32_t size, uint32_t buffer, uint32_t offset) {
-  static constexpr std::array<uint8_t, 24> ones{255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
-  const uint8_t* mask = ones.data() + TextView::inline_size - std::min(size, TextView::inline_size);
-  const auto load = []<class T>(T word, const void* from) {
-    return std::memcpy(&word, from, sizeof word), word;
+  // Short and long values come in no order, so a table of masks selects, and no branch.
+  struct alignas(32) Masks {
+    uint64_t prefix;
+    uint64_t rest;
+    uint64_t place;
   };
-  // Short and long values come in no order, so this selects without a branch.
-  const uint64_t is_long = uint64_t{0} - (size > TextView::inline_size ? 1U : 0U);
-  const uint64_t rest = load(uint64_t{}, data + 4) & load(uint64_t{}, mask + 4);
-  const uint64_t tail = (rest & ~is_long) | ((uint64_t{offset} << 32 | buffer) & is_long);
-  return {size, load(uint32_t{}, data) & load(uint32_t{}, mask), static_cast<uint32_t>(tail),
-          static_cast<uint32_t>(tail >> 32)};
+  static constexpr auto by_size = [] {
+    std::array<Masks, TextView::inline_size + 2> table{};
+    for (unsigned i = 1; i <= TextView::inline_size; ++i)
+      table[i] = {~uint64_t{0} >> (64 - 8 * std::min(i, 4U)), i <= 4 ? 0 : ~uint64_t{0} >> (96 - 8 * i), 0};
+    table.back() = {UINT32_MAX, 0, UINT64_MAX};
+    return table;
+  }();
+  const Masks& masks = by_size[std::min(size, TextView::inline_size + 1)];
+  uint32_t prefix = 0;
+  uint64_t rest = 0;
+  std::memcpy(&prefix, data, sizeof prefix);
+  std::memcpy(&rest, data + sizeof prefix, sizeof rest);
+  return std::bit_cast<TextView>(
+      std::array<uint64_t, 2>{size | (prefix & masks.prefix) << 32,
+                              (rest & masks.rest) | ((uint64_t{offset} << 32 | buffer) & masks.place)});
 }
 
 class ColumnBuilder {

@@ -1,16 +1,23 @@
-// Rows to CSV: quotes only where they are needed. NULL is an empty field, and the
-// empty string is "".
+// Rows to CSV. NULL is an empty field, and the empty string is "".
 #pragma once
 
 #include <weir/kit/builder.hpp>
 
 namespace weir::kit {
 
+struct CsvStyle {
+  // With `never`, the caller has taken out each value that needs them.
+  enum class Quotes : uint8_t { where_needed, always, never };
+
+  char delimiter = ',';  // not a character that numbers and dates are written with
+  bool ends_in_crlf = false;
+  Quotes quotes = Quotes::where_needed;
+  bool empty_is_null = false;
+};
+
 class CsvEncoder {
  public:
-  // The delimiter must not be a character that numbers and dates are written with.
-  explicit CsvEncoder(char delimiter = ',', bool ends_in_crlf = false)
-      : delimiter_(delimiter), ends_in_crlf_(ends_in_crlf) {}
+  explicit CsvEncoder(CsvStyle style = {}) : style_(style) {}
 
   void add_header(const Schema& schema);
   void add(std::span<const Column> columns, size_t first_row, size_t end_row);
@@ -19,10 +26,11 @@ class CsvEncoder {
   void clear() { size_ = 0; }
 
  private:
-  void add_group(std::span<const Column> columns, size_t first_row, size_t rows);
+  // Returns how many of the rows it took.
+  size_t add_group(std::span<const Column> columns, size_t first_row, size_t rows);
 
-  char delimiter_;
-  bool ends_in_crlf_;
+  CsvStyle style_;
+  std::vector<size_t> longest_;  // text of each column, in the group
   Buffer lines_;
   Buffer text_;
   size_t size_ = 0;
