@@ -72,7 +72,12 @@ FLOWS: dict[str, list[Keys]] = {
     ],
 }
 # Whether each spills all of its rows.
-SCALED = {"filter": False, "lookup": False, "aggregate": False, "aggregate, every row a group": False}
+SCALED = {
+    "filter": False,
+    "lookup": False,
+    "aggregate": False,
+    "aggregate, every row a group": False,
+}
 SCALED |= {"sort": True, "merge_join": True}
 
 
@@ -80,12 +85,14 @@ def run(paths: Paths, components: list[Keys]) -> tuple[float, float]:
     """Return seconds and MiB."""
     database = paths.scratch / "components.db"
     with closing(sqlite3.connect(database)) as connection:
-        connection.executescript("""
+        connection.executescript(
+            """
             DROP TABLE IF EXISTS log; CREATE TABLE log (id INTEGER, sku TEXT);
             DROP TABLE IF EXISTS dimension;
             CREATE TABLE dimension (id INTEGER PRIMARY KEY, order_id INTEGER, status TEXT,
                 quantity INTEGER, valid_from DATETIME, valid_to DATETIME)
-        """)
+        """
+        )
     named = [{"name": f"c{number}", **keys} for number, keys in enumerate(components)]
     package = {
         "weir": 1,

@@ -53,7 +53,9 @@ def to_postgres(url: str, data: Path, scratch: Path) -> list[str]:
 def from_postgres(url: str) -> list[str]:
     """Two sessions each format half of the table, which the server then discards."""
     middle = int(postgres.run(url, "SELECT pg_relation_size('stored_orders') / 8192 / 2"))
-    copy = "COPY (SELECT * FROM stored_orders WHERE ctid {} '({},0)') TO '/dev/null' (FORMAT binary)"
+    copy = (
+        "COPY (SELECT * FROM stored_orders WHERE ctid {} '({},0)') TO '/dev/null' (FORMAT binary)"
+    )
     first, second = (shlex.join(postgres.psql(url, copy.format(c, middle))) for c in ("<", ">="))
     return ["sh", "-ec", f"{first} & {second}; wait $!"]
 

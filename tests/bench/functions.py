@@ -75,7 +75,9 @@ def time_each(paths: Paths, data: Path, rounds: int) -> Iterator[tuple[str, str]
         ]
         return min(components.run(paths, flow)[0] for _ in range(rounds))
 
-    calls = {name: f"{name}({given})" for given, names in ARGUMENTS.items() for name in names.split()}
+    calls = {
+        name: f"{name}({given})" for given, names in ARGUMENTS.items() for name in names.split()
+    }
     reference = subprocess.check_output([paths.weir, "describe"], text=True)
     if missing := set(re.findall(r"^\| `([A-Z][A-Z0-9_]+)` \|", reference, re.M)) - calls.keys():
         yield "failed", f"there are no arguments to time {', '.join(sorted(missing))} with"
@@ -90,12 +92,12 @@ def time_commands(paths: Paths, small: Path) -> Iterator[tuple[str, str]]:
     package, dtsx = str(HERE / "packages/transform.yaml"), paths.scratch / "transform.dtsx"
     dtsx.write_text(imported.transform(paths.data, paths.scratch))
     given = ["-p", f"data={paths.data}", "-p", f"out={paths.scratch}"]
-    commands = {
+    commands: dict[str, list[str]] = {
         "validate": [package, *given],
         "preview": [package, "derive", *given],
         "graph": [package],
         "infer": [str(small / "orders.csv")],
-        "infer ": [str(paths.data / "orders.csv")],
+        "infer, of the large file": [str(paths.data / "orders.csv")],
         "import": [str(dtsx), "--out", str(paths.scratch / "imported")],
         "dtexec": ["/File", str(dtsx), "/Validate"],
         "recover": [package],
@@ -106,7 +108,6 @@ def time_commands(paths: Paths, small: Path) -> Iterator[tuple[str, str]]:
     }
     env = os.environ | {"WEIR_HOME": str(paths.scratch / "home")}
     for name, arguments in commands.items():
-        command = [str(paths.weir), name.strip(), *arguments]
+        command = [str(paths.weir), name.split(",")[0], *arguments]
         seconds = statistics.median(wall_time(command, env) for _ in range(5))
-        size = " of the large file" if name != name.strip() else ""
-        yield "timed", f"weir {name.strip()}{size}: {seconds * 1000:.0f} ms"
+        yield "timed", f"weir {name}: {seconds * 1000:.0f} ms"

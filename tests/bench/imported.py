@@ -21,7 +21,7 @@ def column(owner: str, name: str) -> str:
     settings = {"Expression": DERIVED[name]} if name in DERIVED else {}
     if not kind.startswith("DECIMAL"):
         return made(f"{owner}.{name}", KINDS.get(kind, "wstr"), settings, length=200)
-    precision, scale = kind[len("DECIMAL("):-1].split(",")
+    precision, scale = kind.removeprefix("DECIMAL").strip("()").split(",")
     return made(f"{owner}.{name}", "numeric", settings, precision=precision, scale=scale)
 
 
@@ -30,7 +30,9 @@ def transform(data: Path, out: Path) -> str:
     read = output("f", *(column("f", name) for name in schema.ORDERS))
     flow.add("read", "FlatFileSource", read, connection="in", RetainNulls="true")
     condition = {"Expression": '#{f.status} != "cancelled"', "EvaluationOrder": 0}
-    cases = output("kept", properties(condition)), output("rest", properties({"IsDefaultOut": "true"}))
+    cases = output("kept", properties(condition)), output(
+        "rest", properties({"IsDefaultOut": "true"})
+    )
     flow.add("split", "ConditionalSplit", flow.input("f"), *cases)
     derived = output("d", *(column("d", name) for name in DERIVED))
     flow.add("derive", "DerivedColumn", flow.input("kept"), derived)

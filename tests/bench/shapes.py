@@ -40,7 +40,10 @@ MOMENT = "TIMESTAMP", "make_timestamp(# % 2000000000000000)"
 FLAG = "BOOLEAN", "# % 3 = 0"
 TEXT = "TEXT", words(WORDS, 2)
 MIXED = COUNT, TEXT, AMOUNT, DAY, TEXT, MOMENT, FLAG, COUNT, TEXT
-SENTENCES = "TEXT", f"repeat({words(WORDS, 6)} || {sometimes(20, repr(', '), repr('. '))}, # % 90 + 1)"
+SENTENCES = (
+    "TEXT",
+    f"repeat({words(WORDS, 6)} || {sometimes(20, repr(', '), repr('. '))}, # % 90 + 1)",
+)
 
 
 @dataclass(frozen=True)
@@ -99,7 +102,9 @@ def ensure(name: str, data: Path, orders: int, seed: int) -> None:
     )
     rows, partial = max(orders * BYTES_FOR_EACH_ORDER // shape.row_bytes, 1), data / "partial"
     target = str(partial).replace("'", "''")
-    duckdb.execute(f"COPY (SELECT {query} FROM range({rows}) t(i)) TO '{target}' (HEADER{shape.dialect})")
+    duckdb.execute(
+        f"COPY (SELECT {query} FROM range({rows}) t(i)) TO '{target}' (HEADER{shape.dialect})"
+    )
     if shape.encoding != "utf-8":
         partial.write_bytes(partial.read_bytes().decode().encode(shape.encoding))
     partial.rename(path)
@@ -112,9 +117,13 @@ def package(name: str, data: Path, out: Path) -> str:
     flow = [read, write | {"name": "write", "path": str(out / "out.csv")}]
     if shape.group_by:
         measures = {"n": "count()", "total": "sum(c2)"}
-        flow.insert(1, {"name": "total", "type": "aggregate", "group_by": "c1", "columns": measures})
+        flow.insert(
+            1, {"name": "total", "type": "aggregate", "group_by": "c1", "columns": measures}
+        )
     if shape.spoilt:
         read["on_error"] = "redirect"
         rejects = {"name": "reject", "input": "read.error", "columns": list(shape.columns)}
         flow.append(write | rejects | {"path": str(out / "rejected.csv")})
-    return json.dumps({"weir": 1, "tasks": [{"name": "flow", "type": "data_flow", "components": flow}]})
+    return json.dumps(
+        {"weir": 1, "tasks": [{"name": "flow", "type": "data_flow", "components": flow}]}
+    )

@@ -59,7 +59,9 @@ def convert_shape(tool: str, name: str, paths: Paths) -> list[str]:
     if tool == WEIR:
         return run_text(paths, "shape.yaml", shapes.package(name, paths.data, paths.out))
     shape = shapes.SHAPES[name]
-    facts = json.dumps({key: getattr(shape, key) for key in ("types", "encoding", "spoilt", "group_by")})
+    facts = json.dumps(
+        {key: getattr(shape, key) for key in ("types", "encoding", "spoilt", "group_by")}
+    )
     files = [str(paths.data / f"{name}.csv"), str(paths.out)]
     return [sys.executable, "-m", "peers.shapes", tool, facts, *files]
 

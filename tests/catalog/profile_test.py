@@ -40,7 +40,9 @@ class Profile(Case):
     def test_runs_and_rows_are_summed_over_passes(self):
         summary = self.weir("run", "--profile", "p.yaml", "--quiet", "--json")
         self.assertEqual(json.loads(summary)["status"], "succeeded")
-        self.assertEqual([self.line(name)[0] for name in ("each", 'lo"ad', "last")], ["1", "2", "1"])
+        self.assertEqual(
+            [self.line(name)[0] for name in ("each", 'lo"ad', "last")], ["1", "2", "1"]
+        )
         rows = [int(self.line(f": {name}")[2]) for name in ("read", "odd", "write")]
         self.assertEqual(rows, [2 * ROWS, 2 * ROWS, ROWS])
         self.assertEqual(len(self.read("out.csv").split()), 1 + ROWS // 2)

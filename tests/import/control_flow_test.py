@@ -37,7 +37,9 @@ class Nodes(Imports):
         self.write("in.xml", "<a><b>1</b><c>x</c><b>2</b></a>")
         source = {"SourceType": "FileConnection", "SourceDocument": "xml"}
         saved = data("FEENODELIST", EnumerationType=kind, OuterXPathString="//b", **source)
-        listing = dts("ForEachEnumerator", saved, CreationName="Microsoft.ForEachNodeListEnumerator")
+        listing = dts(
+            "ForEachEnumerator", saved, CreationName="Microsoft.ForEachNodeListEnumerator"
+        )
         file = dts("ConnectionManagers", manager("xml", "FILE", "C:\\Data\\in.xml"))
         inside = listing, mapped("User::f"), mark("node", "User::f")
         return variable("f"), file, task("loop", FOREACH, *inside)

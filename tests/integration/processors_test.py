@@ -22,7 +22,8 @@ tasks:
       - {name: some, type: filter, where: n % 3 != 0}
       - {name: order, type: sort, by: [text, n]}
       - {name: good, type: flat_file_destination, path: good.csv, if_exists: overwrite}
-      - {name: bad, type: flat_file_destination, input: read.error, path: bad.csv, if_exists: overwrite}
+      - {name: bad, type: flat_file_destination, input: read.error,
+         path: bad.csv, if_exists: overwrite}
 """
 
 

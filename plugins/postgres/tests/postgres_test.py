@@ -350,14 +350,18 @@ class Slices(OnServer):
 
     def setUp(self):
         super().setUp()
-        numbers = f"select n, repeat('x', 300), date '2026-01-01' from generate_series(1, {self.ROWS}) n"
+        numbers = (
+            f"select n, repeat('x', 300), date '2026-01-01' from generate_series(1, {self.ROWS}) n"
+        )
         self.succeed(sql(f"create table t (n integer, v text, day date); insert into t {numbers}"))
 
     def start_weir(self, *arguments):
         return super().start_weir(*arguments, "--verbose")
 
     def numbers(self):
-        return [int(line.split(",")[0]) for line in (self.folder / "out.csv").read_text().split()[1:]]
+        return [
+            int(line.split(",")[0]) for line in (self.folder / "out.csv").read_text().split()[1:]
+        ]
 
     def test_every_row_comes_once_and_in_order_past_empty_slices(self):
         self.succeed(sql("delete from t where n between 10001 and 30000"))
@@ -381,7 +385,12 @@ class Slices(OnServer):
         command = {"type": "db_command", "connection": "other", "sql": change}
         write = to_file(input="all")
         other = {"other": postgres(ADMIN.rsplit("/", 1)[0] + urlsplit(STOCK).path)}
-        steps = self.TABLE | {"name": "all"}, once, command | {"transaction": "not_supported"}, write
+        steps = (
+            self.TABLE | {"name": "all"},
+            once,
+            command | {"transaction": "not_supported"},
+            write,
+        )
         self.assertIn("on 2 connections", self.succeed(flow(*steps), connections=other))
         self.assertEqual(self.numbers(), [*range(1, self.ROWS + 1)])
 

@@ -18,7 +18,9 @@ def with_duckdb(shape: dict[str, Any], path: str, out: str) -> None:
     if shape["spoilt"]:
         # Its own table of rejects is several times slower with so many.
         texts = scan(path, dict.fromkeys(types, "TEXT"))
-        fits = [f"({n} IS NULL OR try_cast({n} AS {kind}) IS NOT NULL)" for n, kind in types.items()]
+        fits = [
+            f"({n} IS NULL OR try_cast({n} AS {kind}) IS NOT NULL)" for n, kind in types.items()
+        ]
         write(f"FROM {texts} WHERE {' AND '.join(fits)}", f"{out}/out.csv")
         write(f"FROM {texts} WHERE NOT ({' AND '.join(fits)})", f"{out}/rejected.csv")
     elif key := shape["group_by"]:
@@ -45,7 +47,9 @@ def with_polars(shape: dict[str, Any], path: str, out: str) -> None:
     kinds |= {"BOOLEAN": pl.Boolean(), "DECIMAL(18,4)": pl.Decimal(18, 4)}
     names = list(shape["types"])
     if shape["spoilt"]:
-        fits = pl.all_horizontal(pl.col(n).is_null() | convert(n, False).is_not_null() for n in names)
+        fits = pl.all_horizontal(
+            pl.col(n).is_null() | convert(n, False).is_not_null() for n in names
+        )
         rows = pl.scan_csv(path, infer_schema=False).with_columns(good=fits).cache()
         frames = {"out": rows.filter("good"), "rejected": rows.filter(~pl.col("good"))}
         frames = {name: frame.drop("good") for name, frame in frames.items()}
