@@ -1,6 +1,5 @@
 #include "core/cli/live_tree.hpp"
 
-#include <numeric>
 #include <weir/kit/utf8.hpp>
 
 #include "core/output/console.hpp"

@@ -1,6 +1,5 @@
 #include "groups.hpp"
 
-#include <numeric>
 #include <weir/kit/row_errors.hpp>
 
 #include <numeric>

@@ -255,7 +255,8 @@ class Mover {
     if (claim(first)) first.carry(stage, replayed);
     if (claim(first)) {
       lanes_taken_ = 0;
-      context_.in_parallel([&] {
+      // NOLINTNEXTLINE(bugprone-exception-escape): a span throws only if the host has no table for it
+      context_.in_parallel([&] noexcept {
         Lane& lane = take_lane();
         while (lane.has_chunk() || claim(lane)) lane.carry(stage, replayed);
       });

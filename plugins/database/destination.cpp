@@ -1,4 +1,3 @@
-#include <numeric>
 #include <weir/component.hpp>
 #include <weir/database.hpp>
 #include <weir/kit/conversion.hpp>

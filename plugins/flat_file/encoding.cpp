@@ -1,6 +1,5 @@
 #include "encoding.hpp"
 
-#include <numeric>
 #include <weir/error.hpp>
 #include <weir/kit/utf8.hpp>
 

@@ -1,6 +1,5 @@
 #include "row_writer.hpp"
 
-#include <numeric>
 #include <weir/kit/print.hpp>
 #include <weir/kit/utf8.hpp>
 

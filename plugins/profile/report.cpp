@@ -39,6 +39,34 @@ int64_t most_resident(std::span<const weir::TaskInfo> tasks, const Accounts& acc
   return most;
 }
 
+// Its handlers do not make it one.
+bool is_container(std::span<const weir::TaskInfo> tasks) {
+  return std::ranges::any_of(
+      tasks.subspan(1) |
+          std::views::take_while([&](const weir::TaskInfo& task) { return is_within(task, tasks[0]); }),
+      [&](const weir::TaskInfo& task) {
+        return task.type != "handler" && !task.path.substr(tasks[0].path.size() + 1).contains('/');
+      });
+}
+
+// Packages that one task calls may have tasks of the same name, and those share their accounts.
+std::vector<weir::TaskInfo> one_for_each_path(const std::vector<weir::TaskInfo>& tasks) {
+  std::vector<weir::TaskInfo> merged;
+  std::map<std::string_view, size_t> places;
+  for (const weir::TaskInfo& task : tasks) {
+    const auto [place, is_new] = places.try_emplace(task.path, merged.size());
+    if (is_new) {
+      merged.push_back(task);
+      continue;
+    }
+    weir::TaskInfo& first = merged[place->second];
+    first.runs += task.runs;
+    first.seconds += task.seconds;
+    first.counters.append_range(task.counters);
+  }
+  return merged;
+}
+
 void add_lines(std::span<const weir::TaskInfo> tasks, const Accounts& accounts, std::vector<Line>& lines) {
   const weir::TaskInfo& task = tasks[0];
   const TaskAccounts* found = accounts.of(task.path);
@@ -57,7 +85,7 @@ void add_lines(std::span<const weir::TaskInfo> tasks, const Accounts& accounts, 
   std::map<size_t, Line> parts;
   for (const auto& [name, account] : *found) {
     if (name.empty()) {
-      if (tasks.size() == 1 || !is_within(tasks[1], task)) own.work = &account;
+      if (!is_container(tasks)) own.work = &account;
       continue;
     }
     own.rows = std::max(own.rows, account.rows());
@@ -91,7 +119,8 @@ std::string bottleneck(const Line& line, double all_work) {
 
 std::string report(const std::vector<weir::TaskInfo>& tasks, const Accounts& accounts) {
   std::vector<Line> lines;
-  for (size_t i = 0; i < tasks.size(); ++i) add_lines(std::span(tasks).subspan(i), accounts, lines);
+  const std::vector<weir::TaskInfo> merged = one_for_each_path(tasks);
+  for (size_t i = 0; i < merged.size(); ++i) add_lines(std::span(merged).subspan(i), accounts, lines);
   double all_work = 0;
   size_t width = 4;
   for (const Line& line : lines) {

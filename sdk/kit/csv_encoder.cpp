@@ -25,8 +25,8 @@ template <int Skipped = 0>
 uint32_t copy_and_test(char* out, const char* text, char delimiter) {
 #ifdef __SSE2__
   // Every x86-64 has SSE2, so this needs no choice at run time.
-  __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text));
-  if constexpr (Skipped > 0) bytes = _mm_srli_si128(bytes, Skipped);
+  const __m128i loaded = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text));
+  const __m128i bytes = Skipped > 0 ? _mm_srli_si128(loaded, Skipped) : loaded;
   _mm_storeu_si128(reinterpret_cast<__m128i*>(out), bytes);
   const auto is = [bytes](char c) { return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(c)); };
   return static_cast<uint32_t>(_mm_movemask_epi8(

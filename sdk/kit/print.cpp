@@ -28,12 +28,16 @@ char* print_large(char* out, Uint128 value) {
                       static_cast<uint32_t>(value % hundred_million), 8);
 }
 
+namespace {
+
 // The digits have a leading 1, which keeps their zeros. The point then takes its place.
-static char* print_fraction(char* point, Uint128 digits) {
+char* print_fraction(char* point, Uint128 digits) {
   char* end = print_large(point, digits);
   *point = '.';
   return end;
 }
+
+}  // namespace
 
 char* print_large_decimal(char* out, Uint128 magnitude, unsigned scale) {
   if (scale == 0) return print_large(out, magnitude);

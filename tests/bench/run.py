@@ -79,7 +79,10 @@ def run_round(results: Results, tools: list[str], paths: Paths) -> None:
             continue
         try:
             measurement = measure(tool, workload, paths)
-            results.add(tool, measurement, check.digest(tool, workload, paths))
+            # Checking takes longer than running, so a peer is trusted after its first round.
+            is_trusted = tool in results.seconds and not tool.startswith(WEIR)
+            digest = None if is_trusted else check.digest(tool, workload, paths)
+            results.add(tool, measurement, digest)
             outcome = f"{min(measurement.seconds):.4f} s"
         except (ToolFailed, check.BadOutput) as error:
             results.fail(tool, str(error))

@@ -53,6 +53,22 @@ class Profile(Case):
         self.assertAlmostEqual(sum(shares), 100, delta=len(shares))
         self.assertRegex(self.log, rf"Bottleneck: (each/lo\"ad|last)\S*, with {max(shares)}% ")
 
+    def test_a_task_with_a_handler_still_has_work_of_its_own(self):
+        self.use("'true'], handlers: {after: [{name: tell, type: log, message: hi}]}, after: [each")
+        self.weir("run", "p.yaml", "--profile")
+        self.assertRegex(self.line("last")[2], r"^\d+%$")
+
+    def test_called_packages_with_a_task_of_one_name_share_a_line(self):
+        self.write("a.yaml", self.read("p.yaml"))
+        self.write("b.yaml", self.read("p.yaml"))
+        call = {"name": "call", "type": "execute_package", "package": "${{ file }}"}
+        loop = {"name": "both", "type": "foreach", "items": ["a.yaml", "b.yaml"], "as": "file"}
+        loop["delay_validation"] = True
+        self.write("p.yaml", json.dumps({"weir": 1, "tasks": [loop | {"tasks": [call]}]}))
+        self.weir("run", "p.yaml", "--profile", "--quiet")
+        self.assertEqual(len(re.findall("^ *: odd", self.log, re.M)), 1)
+        self.assertEqual((self.line('lo"ad')[0], int(self.line(": odd")[2])), ("4", 4 * ROWS))
+
     def test_the_spans_of_each_thread_nest(self):
         self.weir("run", "p.yaml", "--profile-trace", "trace.json", "--threads", "3")
         spans = [event for event in json.loads(self.read("trace.json")) if event["ph"] == "X"]

@@ -45,6 +45,8 @@ def passes(entry: dict[str, str], build: Path, settings: bytes) -> bool:
         command.append(f"--extra-arg={option}")
     if entry["file"].endswith(".c"):
         command.append("--header-filter=/weir/abi/")
+        # The ABI's version must be a macro, for #if; and its headers are C99, with no #elifdef.
+        command.append("--checks=-modernize-macro-to-enum,-readability-use-concise-preprocessor-*")
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)

@@ -379,20 +379,52 @@ class Slices(OnServer):
         self.succeed(flow(self.TABLE, odd, destination(mode="replace")), db={"lock_timeout": 2})
         self.assertEqual(self.count(), self.ROWS // 2)
 
-    def test_what_another_session_commits_meanwhile_is_not_seen(self):
-        change = "update t set n = -n where n > 59000; delete from t where n > 30000"
-        once = {"name": "first", "type": "filter", "where": "n == 1"}
-        command = {"type": "db_command", "connection": "other", "sql": change}
-        write = to_file(input="all")
-        other = {"other": postgres(ADMIN.rsplit("/", 1)[0] + urlsplit(STOCK).path)}
-        steps = (
-            self.TABLE | {"name": "all"},
+    def read_meanwhile(self, change, table="t"):
+        """Starts a flow in which another session commits that as the first row passes."""
+        once = {"type": "filter", "where": "n == 1"}
+        command = {"type": "db_command", "connection": "other", "transaction": "not_supported"}
+        other = postgres(ADMIN.rsplit("/", 1)[0] + urlsplit(STOCK).path)
+        steps = [
+            self.TABLE | {"name": "all", "table": table},
             once,
-            command | {"transaction": "not_supported"},
-            write,
-        )
-        self.assertIn("on 2 connections", self.succeed(flow(*steps), connections=other))
+            command | {"sql": f"do $$ begin {change}; end $$"},
+            to_file(input="all"),
+        ]
+        return self.start(flow(*steps), connections={"other": other})
+
+    def test_what_another_session_commits_meanwhile_is_not_seen(self):
+        process = self.read_meanwhile("delete from t where n > 30000", "public.t")
+        self.assertIn("on 2 connections", self.finish(process))
         self.assertEqual(self.numbers(), [*range(1, self.ROWS + 1)])
+
+    def test_a_limit_on_idle_time_or_on_connections_is_respected(self):
+        role = urlsplit(STOCK).username
+        for setting, usual in [
+            ("set idle_session_timeout = '1h'", "reset idle_session_timeout"),
+            ("connection limit 5", "connection limit -1"),
+        ]:
+            self.succeed(sql(f"alter role {role} {setting}"), db={"url": ADMIN})
+            try:
+                output = self.succeed(flow(self.TABLE, to_file()))
+            finally:
+                self.succeed(sql(f"alter role {role} {usual}"), db={"url": ADMIN})
+            self.assertNotIn("on 2 connections", output)
+            self.assertEqual(len(self.numbers()), self.ROWS)
+
+    def test_a_table_that_takes_its_name_is_not_mixed_in(self):
+        self.addCleanup(self.succeed, sql("drop schema if exists live, next, old cascade"))
+        copies = "create table live.t as table t; create table next.t as table t"
+        self.succeed(sql(f"create schema live; create schema next; {copies}"))
+        swap = "alter schema live rename to old; alter schema next rename to live"
+        read = self.TABLE | {"table": "live.t"}
+
+        def swap_first(client, server, message):
+            self.succeed(sql(swap))
+            server.sendall(message)
+            relay.carry(client, server)
+
+        relay = self.relay(b"ctid >= '(1280,0)'", swap_first)
+        self.expect_failure("another table", flow(read, to_file()), db={"url": relay.url})
 
     def test_a_transaction_reads_its_own_rows(self):
         self.succeed(transaction(sql("insert into t (n) values (0)"), flow(self.TABLE, to_file())))

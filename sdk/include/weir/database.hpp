@@ -87,14 +87,16 @@ class Database {
  private:
   struct Lock {
     explicit Lock(const Database& database)
-        : lease(database.lease_.get()), session(detail::transactions().lock(lease)) {}
+        : host(database.host_), lease(database.lease_.get()), session(host->lock(lease)) {}
     Lock(const Lock&) = delete;
     Lock& operator=(const Lock&) = delete;
-    ~Lock() { detail::transactions().unlock(lease); }
+    ~Lock() { host->unlock(lease); }
+    const weir_transactions_table* host;
     weir_lease* lease;
     void* session;
   };
 
+  const weir_transactions_table* host_ = &detail::transactions();
   std::shared_ptr<weir_lease> lease_;
   const weir_sql_table* sql_ = nullptr;
   bool has_loose_types_ = false;
