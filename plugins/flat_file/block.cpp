@@ -37,9 +37,10 @@ size_t Block::read(Input& input, uint64_t offset, uint64_t line, size_t wanted, 
         is_last && size > 0 && dialect.newline != 0 && text_.data()[size - 1] != dialect.newline;
     text_.data()[size] = dialect.newline;
     const std::string_view text(text_.data(), size + (lacks_line_end ? 1 : 0));
-    if (!is_plain_) make_room(2 * text.size(), text.size());
-    whole_ =
-        is_plain_ ? tokenizer().find_whole_rows(text, marks_) : cut_rows(text, is_last, dialect, tokens_);
+    is_plain_ ? words_.reserve((text.size() / 64 + 1) * sizeof(Word))
+              : make_room(2 * text.size(), text.size());
+    whole_ = is_plain_ ? tokenizer().find_whole_rows(text, marks_, words())
+                       : cut_rows(text, is_last, dialect, tokens_);
     if (whole_.size > 0 || size == 0) return std::min(whole_.size, size);
     if (!is_last && wanted < max_row_size) continue;
     Error error(!is_last                ? "the row is longer than {} MiB"
@@ -65,7 +66,7 @@ void Block::tokenize() {
   // In other dialects, finding the rows has found the fields too.
   if (!is_plain_) return;
   make_room(whole_.size, whole_.lines);
-  tokenizer().tokenize(text(), marks_, tokens_);
+  tokenizer().tokenize(text(), words(), tokens_);
   if (rows() == 0) return;
   const auto width = static_cast<uint32_t>(field_count(0));
   uint32_t differences = 0;

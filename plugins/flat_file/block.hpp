@@ -48,6 +48,7 @@ class Block {
   }
 
  private:
+  Word* words() const { return reinterpret_cast<Word*>(words_.data()); }
   void make_room(size_t separators, size_t rows);
   template <bool IsLast>
   void even_fields(std::span<const uint32_t> rows, size_t index, weir::kit::Cell* cells);
@@ -60,6 +61,7 @@ class Block {
   Marks marks_;
   bool is_plain_ = true;
   weir::kit::Buffer text_;
+  weir::kit::Buffer words_;
   weir::kit::Buffer separators_;
   weir::kit::Buffer row_ends_;
   WholeRows whole_;

@@ -5,6 +5,8 @@
 #include "row_shape.hpp"
 #include "utf8_check.hpp"
 
+#include <ranges>
+
 namespace flat_file {
 
 namespace kit = weir::kit;
@@ -40,7 +42,12 @@ Tally RowReader::emit(Block& block, const OpenFile& source, weir::Emitter& emitt
       !block.has_stray_quotes() && layout.named_fields == layout.field_count && !layout.dialect.is_fixed();
   for (size_t row = 0; row < block.rows();) {
     rows_.clear();
-    readable_.clear();
+    // Most rows need no second look.
+    const size_t first = row;
+    const size_t end = count_suffices ? std::min(block.rows(), row + batch_rows_) : row;
+    while (row < end && block.field_count(row) == layout.field_count && !block.is_blank(row)) ++row;
+    rows_.append_range(std::views::iota(static_cast<uint32_t>(first), static_cast<uint32_t>(row)));
+    readable_ = rows_;
     for (; row < block.rows() && rows_.size() < batch_rows_; ++row) {
       const bool has_count = block.field_count(row) == layout.field_count;
       if (block.is_blank(row) && !(rules_.keeps_empty_rows && has_count)) {

@@ -39,19 +39,11 @@ HWY_INLINE uint64_t running_parity(uint64_t bits) {
 #endif
 }
 
-// The meaning of 64 bytes.
-struct Word {
-  uint64_t separators;  // outside quotes
-  uint64_t row_ends;
-  uint64_t lines;
-  uint64_t after_closing_quote;  // and neither a separator nor a quote
-};
-
 class Classifier {
  public:
   explicit Classifier(Marks marks) : marks_(marks), quotes_count_(marks.has_quote ? ~uint64_t{0} : 0) {}
 
-  HWY_INLINE Word next(const char* text, size_t remaining) {
+  HWY_INLINE Word next(const char* text, size_t remaining, size_t& line_count) {
     const uint64_t present = remaining >= 64 ? ~uint64_t{0} : (uint64_t{1} << remaining) - 1;
     const uint64_t lines = match(text, marks_.newline) & present;
     const uint64_t delimiters = match(text, marks_.delimiter) & present;
@@ -74,7 +66,8 @@ class Classifier {
     was_closing_ = (quotes & ~inside) >> 63;
     was_delimiter_ = delimiters >> 63;
     starts_field_ = (breaks | padding) >> 63;
-    return {breaks & ~inside, lines & ~inside, lines, after_closing & ~breaks & ~quotes & present};
+    line_count += hwy::PopCount(lines);
+    return {breaks & ~inside, lines & ~inside, after_closing & ~breaks & ~quotes & present};
   }
 
  private:
@@ -86,33 +79,31 @@ class Classifier {
   uint64_t starts_field_ = 1;
 };
 
-WholeRows find_whole_rows(std::string_view text, Marks marks) {
-  WholeRows found;
+WholeRows find_whole_rows(std::string_view text, Marks marks, Word* words) {
   Classifier classifier(marks);
   size_t lines = 0;
-  size_t last_offset = 0;
-  uint64_t last_ends = 0;
-  for (size_t offset = 0; offset < text.size(); offset += 64) {
-    const Word word = classifier.next(text.data() + offset, text.size() - offset);
-    lines += hwy::PopCount(word.lines);
-    last_offset = word.row_ends != 0 ? offset : last_offset;
-    last_ends = word.row_ends != 0 ? word.row_ends : last_ends;
-  }
-  found.size = last_offset + static_cast<size_t>(std::bit_width(last_ends));
-  for (const char c : text.substr(found.size)) lines -= c == marks.newline ? 1 : 0;
-  found.lines = lines;
-  return found;
+  size_t count = 0;
+  for (size_t offset = 0; offset < text.size(); offset += 64)
+    words[count++] = classifier.next(text.data() + offset, text.size() - offset, lines);
+  while (count > 0 && words[count - 1].row_ends == 0) --count;
+  if (count == 0) return {};
+  Word& last = words[count - 1];
+  const int taken = std::bit_width(last.row_ends);
+  last.separators &= ~uint64_t{0} >> (64 - taken);
+  last.after_closing_quote &= ~uint64_t{0} >> (64 - taken);
+  const size_t size = (count - 1) * 64 + static_cast<size_t>(taken);
+  for (const char c : text.substr(size)) lines -= c == marks.newline ? 1 : 0;
+  return {size, lines};
 }
 
-void tokenize(std::string_view text, Marks marks, Tokens& tokens) {
+void tokenize(std::string_view text, const Word* words, Tokens& tokens) {
   tokens.stray.clear();
-  Classifier classifier(marks);
   uint32_t* separators = tokens.separators;
   uint32_t* row_ends = tokens.row_ends;
   *separators++ = UINT32_MAX;
   *row_ends++ = 0;
   for (uint32_t offset = 0; offset < text.size(); offset += 64) {
-    const Word word = classifier.next(text.data() + offset, text.size() - offset);
+    const Word word = *words++;
     const auto before = static_cast<uint32_t>(separators - tokens.separators);
     const auto index_of_first = [&](uint64_t ends) {
       return before + static_cast<uint32_t>(hwy::PopCount(word.separators & (ends ^ (ends - 1)) >> 1));

@@ -18,6 +18,13 @@ struct Marks {
   char quote = '"';
 };
 
+// The meaning of 64 bytes, with a bit for each.
+struct Word {
+  uint64_t separators;  // outside quotes
+  uint64_t row_ends;
+  uint64_t after_closing_quote;  // and neither a separator nor a quote
+};
+
 struct WholeRows {
   size_t size = 0;   // up to and including the last line end that is outside quotes
   size_t lines = 0;  // the line ends in that part, quoted or not
@@ -33,8 +40,10 @@ struct Tokens {
 
 // For one instruction set.
 struct Tokenizer {
-  WholeRows (*find_whole_rows)(std::string_view text, Marks marks);
-  void (*tokenize)(std::string_view text, Marks marks, Tokens& tokens);
+  // Fills a word for each 64 bytes, or part of that.
+  WholeRows (*find_whole_rows)(std::string_view text, Marks marks, Word* words);
+  // Takes those rows' text, and those words.
+  void (*tokenize)(std::string_view text, const Word* words, Tokens& tokens);
 };
 
 // Those that this processor can run, the best first.

@@ -227,7 +227,7 @@ const Element* Package::find_variable(const std::string& reference) const {
     }
     return nullptr;
   };
-  for (auto scope : std::views::reverse(scopes_)) {
+  for (const Element* scope : std::views::reverse(scopes_)) {
     if (const Element* found = among(scope->all("Variable"));
         found != nullptr && found->get("Namespace") != "System")
       return found;

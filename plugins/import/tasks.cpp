@@ -137,9 +137,9 @@ Yaml convert_call(Package& package, const Element& task) {
     out["parameters"][plain_name((std::ranges::any_of(shared, is_shared) ? "Package_" : "") + name)] =
         package.read(given->first("BindedVariableOrParameterName").text).setting();
   }
-  for (const Element* wanted :
-       child == nullptr ? std::vector<const Element*>() : child->root.all("Configuration")) {
-    if (child->root.is("EnableConfig") && is_from_parent(*wanted))
+  if (child == nullptr || !child->root.is("EnableConfig")) return out;
+  for (const Element* wanted : child->root.all("Configuration")) {
+    if (is_from_parent(*wanted))
       out["parameters"][parent_parameter(*wanted)] =
           package.read(wanted->get("ConfigurationString")).setting();
   }

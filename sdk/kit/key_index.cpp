@@ -26,8 +26,8 @@ size_t KeyIndex::home_of(const Slot& slot) const {
 }
 
 // The slot that has the key, or the empty one where it belongs.
-size_t KeyIndex::place_for(const Slot& wanted, std::string_view key) const {
-  for (size_t place = home_of(wanted);; place = (place + 1) & (slots_.size() - 1)) {
+size_t KeyIndex::place_for(const Slot& wanted, size_t home, std::string_view key) const {
+  for (size_t place = home;; place = (place + 1) & (slots_.size() - 1)) {
     const Slot& slot = slots_[place];
     if (slot.entry == absent || (slot.head == wanted.head && slot.tail == wanted.tail &&
                                  (slot.tail != long_key || keys_[slot.entry] == key)))
@@ -49,23 +49,24 @@ void KeyIndex::grow() {
 uint32_t KeyIndex::add(const Keys& keys, size_t row) {
   if (2 * size() >= slots_.size()) grow();
   const Slot wanted = slot_of(keys[row]);
-  Slot& slot = slots_[place_for(wanted, keys[row])];
+  Slot& slot = slots_[place_for(wanted, home_of(wanted), keys[row])];
   if (slot.entry != absent) return slot.entry;
   slot = {wanted.head, wanted.tail, static_cast<uint32_t>(size())};
   keys_.add(keys[row], keys.has_null(row));
   return slot.entry;
 }
 
-void KeyIndex::find_all(const Keys& keys, std::vector<uint32_t>& entries) const {
+[[gnu::flatten]] void KeyIndex::find_all(const Keys& keys, std::vector<uint32_t>& entries) const {
   entries.resize(keys.size());
   // The processor waits for a whole group's memory at once.
   std::array<Slot, 64> wanted;
+  std::array<size_t, wanted.size()> homes{};
   for (size_t first = 0; first < keys.size(); first += wanted.size()) {
     const size_t count = std::min(wanted.size(), keys.size() - first);
     for (size_t i = 0; i < count; ++i)
-      __builtin_prefetch(&slots_[home_of(wanted[i] = slot_of(keys[first + i]))]);
+      __builtin_prefetch(&slots_[homes[i] = home_of(wanted[i] = slot_of(keys[first + i]))]);
     for (size_t i = 0; i < count; ++i)
-      entries[first + i] = slots_[place_for(wanted[i], keys[first + i])].entry;
+      entries[first + i] = slots_[place_for(wanted[i], homes[i], keys[first + i])].entry;
   }
 }
 

@@ -90,8 +90,7 @@ tasks:
   - {name: endless, type: throw, if: day == "1", retry: {attempts: 2, delay: 1d}})");
   const auto start_and_await = [&](const std::string& text) {
     Sandbox::Process process = sandbox.start({weir_program, "run", "package.yaml", "-p", "day=1"});
-    EXPECT_TRUE(
-        wait_until([&] { return read_file(process.output_stem + ".log").find(text) != std::string::npos; }));
+    EXPECT_TRUE(wait_until([&] { return read_file(process.output_stem + ".log").contains(text); }));
     return process;
   };
   const Sandbox::Process first = start_and_await("attempt 1");
@@ -100,8 +99,7 @@ tasks:
   EXPECT_THAT(read_file(second.output_stem + ".log"), testing::Not(HasSubstr("started")));
   kill(first.id, SIGINT);
   EXPECT_EQ(sandbox.finish(first).exit_code, 3);
-  EXPECT_TRUE(wait_until(
-      [&] { return read_file(second.output_stem + ".log").find("started") != std::string::npos; }));
+  EXPECT_TRUE(wait_until([&] { return read_file(second.output_stem + ".log").contains("started"); }));
   kill(second.id, SIGTERM);
   EXPECT_EQ(sandbox.finish(second).exit_code, 3);
 }

@@ -44,13 +44,14 @@ void check(const Tokenizer& each, const std::string& text, Marks marks) {
   const std::string padded = text + std::string(32, '"') + std::string(32, '\n');
   const std::string_view view(padded.data(), text.size());
 
-  const WholeRows whole = each.find_whole_rows(view, marks);
+  std::vector<Word> words(view.size() / 64 + 1);
+  const WholeRows whole = each.find_whole_rows(view, marks, words.data());
   ASSERT_EQ(whole.size, expected.separators[expected.row_ends.back()] + 1);
   ASSERT_EQ(whole.lines, std::count(text.begin(), text.begin() + static_cast<ptrdiff_t>(whole.size), '\n'));
 
   Found found{std::vector<uint32_t>(text.size() + 128), std::vector<uint32_t>(text.size() + 2), {}};
   Tokens tokens{found.separators.data(), found.row_ends.data(), 0, {}};
-  each.tokenize(view, marks, tokens);
+  each.tokenize(view.substr(0, whole.size), words.data(), tokens);
   found.separators.resize(expected.separators.size());
   found.row_ends.resize(tokens.rows + 1);
   ASSERT_EQ(found.separators, expected.separators);

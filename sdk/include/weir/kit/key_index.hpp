@@ -29,7 +29,7 @@ class KeyIndex {
 
   static Slot slot_of(std::string_view key);
   size_t home_of(const Slot& slot) const;
-  size_t place_for(const Slot& wanted, std::string_view key) const;
+  size_t place_for(const Slot& wanted, size_t home, std::string_view key) const;
   void grow();
 
   std::vector<Slot> slots_{16};  // open addressing, at most half full
