@@ -17,8 +17,8 @@ install(DIRECTORY ../sdk/examples DESTINATION share/doc/weir/sdk COMPONENT sdk P
 foreach(library libgcc_s.so.1 libstdc++.so.6)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
     OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-  file(REAL_PATH ${path} path)
-  install(PROGRAMS ${path} DESTINATION lib/weir/libraries RENAME ${library})
+  execute_process(COMMAND ${CMAKE_STRIP} -o ${CMAKE_CURRENT_BINARY_DIR}/${library} ${path} COMMAND_ERROR_IS_FATAL ANY)
+  install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/${library} DESTINATION lib/weir/libraries)
 endforeach()
 set_target_properties(weir_manifest PROPERTIES INSTALL_RPATH "$ORIGIN/../../lib/weir/libraries")
 # The licences of what is compiled in, as Debian has them.

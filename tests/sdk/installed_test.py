@@ -59,7 +59,7 @@ class Installed(unittest.TestCase):
                     ctest --test-dir build --output-on-failure
                     WEIR_PLUGIN_PATH=build weir run example.yaml
                     cmake --install build --prefix there; ls there/lib/weir/plugins""")
-                self.assertIn("0 tests failed out of 2", printed)
+                self.assertIn("100% tests passed out of 2", printed)
                 self.assertIn(f"new_{kind}.manifest\nnew_{kind}.so\n", printed)
 
     def test_a_name_that_will_not_do_makes_nothing(self):

@@ -40,7 +40,7 @@ Found by_definition(const std::string& text, Marks marks) {
 }
 
 void check(const Tokenizer& each, const std::string& text, Marks marks) {
-  const Found expected = by_definition(text, marks);
+  Found expected = by_definition(text, marks);
   const std::string padded = text + std::string(32, '"') + std::string(32, '\n');
   const std::string_view view(padded.data(), text.size());
 
@@ -49,6 +49,9 @@ void check(const Tokenizer& each, const std::string& text, Marks marks) {
   ASSERT_EQ(whole.size, expected.separators[expected.row_ends.back()] + 1);
   ASSERT_EQ(whole.lines, std::count(text.begin(), text.begin() + static_cast<ptrdiff_t>(whole.size), '\n'));
 
+  // What follows the whole rows is left for the next block.
+  expected.separators.resize(expected.row_ends.back() + 1);
+  std::erase_if(expected.stray, [&whole](uint32_t offset) { return offset >= whole.size; });
   Found found{std::vector<uint32_t>(text.size() + 128), std::vector<uint32_t>(text.size() + 2), {}};
   Tokens tokens{found.separators.data(), found.row_ends.data(), 0, {}};
   each.tokenize(view.substr(0, whole.size), words.data(), tokens);
